@@ -1,0 +1,255 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/stalemate/stalemate/model"
+)
+
+// Verdict says how wrong a strategy's reads can get.
+type Verdict string
+
+// The verdicts.
+const (
+	Fresh        Verdict = "fresh"       // no read is older than a write that ended before it started
+	Heals        Verdict = "heals"       // reads can be old, but not for ever
+	NeverHeals   Verdict = "never-heals" // later reads can be wrong for ever
+	Inconclusive Verdict = "inconclusive"
+)
+
+// Status says whether a requirement is met.
+type Status string
+
+// The statuses.
+const (
+	Holds    Status = "holds"
+	Violated Status = "violated"
+	Unknown  Status = "unknown" // the search stopped first
+)
+
+// A Result is the answer for one strategy in one scenario. Apart from Stats it
+// is the same for every run that ends by itself. If Stopped is set, its figures
+// are only the worst found so far.
+type Result struct {
+	Strategy string         `json:"strategy"`
+	Summary  string         `json:"summary"`
+	Params   []model.Param  `json:"params"`
+	Source   *model.Source  `json:"-"` // nil for a strategy written in Go
+	Scenario model.Scenario `json:"scenario"`
+
+	Verdict        Verdict    `json:"verdict"`
+	WorstStaleness *Staleness `json:"worst_staleness"` // nil under any timing, or if the search stopped first
+	VersionsBehind int        `json:"versions_behind"`
+	LostWrite      bool       `json:"lost_write"`
+	Deadlock       bool       `json:"deadlock"`
+	GoesBackwards  *bool      `json:"goes_backwards,omitempty"` // set if monotonic is required
+	PeakDBReads    int        `json:"peak_db_reads"`
+
+	// Requirements are those asked for, in order, and then no-deadlock.
+	Requirements    []Judgement      `json:"requirements"`
+	Counterexamples []Counterexample `json:"counterexamples"`
+	// WorstCase is a schedule that reaches a bounded worst staleness above 0.
+	WorstCase *WorstCase `json:"worst_case,omitempty"`
+	Warnings  []Warning  `json:"warnings"`
+	Stopped   *Stop      `json:"stopped,omitempty"`
+	Stats     Stats      `json:"stats"`
+}
+
+// Status is Violated if any requirement is, else Unknown if any is, else Holds.
+func (r *Result) Status() Status {
+	for _, status := range []Status{Violated, Unknown} {
+		if slices.ContainsFunc(r.Requirements, func(j Judgement) bool { return j.Status == status }) {
+			return status
+		}
+	}
+	return Holds
+}
+
+// Staleness is the longest that a read can end after its version was superseded.
+type Staleness struct {
+	Bounded bool          `json:"bounded"`
+	Ms      *model.Millis `json:"ms,omitempty"` // set if Bounded
+}
+
+func (s Staleness) String() string {
+	if !s.Bounded {
+		return "unbounded"
+	}
+	return s.Ms.String()
+}
+
+// A Judgement is one requirement and whether it is met.
+type Judgement struct {
+	Requirement string `json:"requirement"` // as --require spells it
+	Status      Status `json:"status"`
+	Detail      string `json:"detail"` // what was proved or found, in a few words
+}
+
+// A Counterexample is a schedule that violates a requirement, with the fewest
+// faults and then the fewest calls.
+type Counterexample struct {
+	Property    Property `json:"property"`
+	Requirement string   `json:"requirement"` // as in its Judgement
+	Faults      int      `json:"faults"`
+	Calls       int      `json:"calls"`
+	Line        int      `json:"line,omitempty"` // that left the wrong row, if one did
+	// Counted is how many of the steps lead to the violation. Any others are
+	// the later reads that show a cache staying wrong.
+	Counted int `json:"counted_steps"`
+	model.Trace
+}
+
+// A WorstCase is a schedule whose last read is as stale as any can be.
+type WorstCase struct {
+	Parts []Part `json:"parts"` // they add up to the worst staleness
+	model.Trace
+}
+
+// A Part is Count waits of one kind that each last Each.
+type Part struct {
+	Name  string       `json:"name"` // such as "database", "pause", "cache" or "TTL"
+	Count int          `json:"count"`
+	Each  model.Millis `json:"each_ms"`
+}
+
+// A Warning says why an answer may mean less than it seems to.
+type Warning struct {
+	// Code is one of no-hits, unreached-line, unused-fault, never-fills,
+	// small-bounds, cross-slot and needs-timing.
+	Code    string `json:"code"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+}
+
+// A Stop says why a search ended before it had seen everything.
+type Stop struct {
+	// Reason is one of interrupt, timeout, max-states, max-memory and limit.
+	Reason  string `json:"reason"`
+	Message string `json:"message"` // the cause, and what to change
+}
+
+// Stats measures the work of a check.
+type Stats struct {
+	States      int64   `json:"states"`
+	Transitions int64   `json:"transitions"`
+	Seconds     float64 `json:"seconds"`
+	Workers     int     `json:"workers"`
+}
+
+// A Comparison sets several strategies side by side in one scenario.
+type Comparison struct {
+	Scenario model.Scenario `json:"scenario"`
+	// Require is set if the strategies were ranked. Rows then has those that
+	// meet it first, the best on top.
+	Require []string `json:"require,omitempty"`
+	Rows    []Row    `json:"strategies"`
+	Pick    *Pick    `json:"pick,omitempty"` // nil if none meets Require
+}
+
+// A Row is one strategy of a Comparison.
+type Row struct {
+	Result *Result `json:"result"`
+	// AnyTiming is the verdict with every latency and TTL free.
+	AnyTiming Verdict `json:"any_timing"`
+	Cost      Cost    `json:"cost"`
+	// Matrix has, if asked for, a result for each fault alone, in the order of model.AllFaults.
+	Matrix   []Cell `json:"matrix,omitempty"`
+	Rank     int    `json:"rank,omitempty"`      // from 1, among those that meet Require
+	RuledOut string `json:"ruled_out,omitempty"` // why it does not
+}
+
+// A Cell is a strategy's result with one fault of one kind.
+type Cell struct {
+	Fault  model.Fault `json:"fault"`
+	Result *Result     `json:"result"`
+}
+
+// Cost counts the calls of requests that run alone, their tasks and handlers
+// included and local calls left out.
+type Cost struct {
+	Hit   int `json:"hit_calls"`  // a second read
+	Miss  int `json:"miss_calls"` // the first read
+	Write int `json:"write_calls"`
+}
+
+// A Pick is the best strategy of a ranked Comparison.
+type Pick struct {
+	Strategy string `json:"strategy"`
+	Reason   string `json:"reason"`
+}
+
+// A Tuning says which values of a duration meet the requirements. It assumes
+// that there is a single threshold between From and To.
+type Tuning struct {
+	Strategy string         `json:"strategy"`
+	Param    string         `json:"param"`
+	Require  []string       `json:"require"`
+	Scenario model.Scenario `json:"scenario"`
+	From     model.Millis   `json:"from_ms"`
+	To       model.Millis   `json:"to_ms"`
+
+	Direction Direction     `json:"direction"`
+	Ms        *model.Millis `json:"ms"` // set for AtLeast and AtMost
+
+	// Meets and Fails are the checks on either side of the threshold. With no
+	// threshold only one is set. If Undecided, Fails is the check that stopped.
+	Meets *Trial `json:"meets,omitempty"`
+	Fails *Trial `json:"fails,omitempty"`
+}
+
+// A Trial is a check at one value of the tuned duration.
+type Trial struct {
+	Ms     model.Millis `json:"ms"`
+	Result *Result      `json:"result"`
+}
+
+// Direction says which side of a Tuning's threshold meets the requirements.
+type Direction string
+
+// The directions.
+const (
+	AtLeast    Direction = "at-least"
+	AtMost     Direction = "at-most"
+	EveryValue Direction = "every"
+	NoValue    Direction = "none"
+	Undecided  Direction = "inconclusive"
+)
+
+// A Deepening is a series of checks at growing bounds.
+type Deepening struct {
+	// Result is the check that found a violation or, if none did, the last that ended.
+	Result *Result `json:"-"`
+	// Proved is the largest bounds within which every requirement holds, or nil.
+	Proved *Bounds `json:"proved"`
+	// Unfinished is the bounds of the check that a limit or the time stopped, or nil.
+	Unfinished *Bounds `json:"unfinished"`
+}
+
+// Bounds is a number of readers and of writers.
+type Bounds struct {
+	Readers int `json:"readers"`
+	Writers int `json:"writers"`
+}
+
+// A Graph is the settled states of a strategy, and how later reads and
+// expiries lead from one to another. It is the same on every run.
+type Graph struct {
+	Strategy string
+	Scenario model.Scenario
+	States   []Settled
+	Edges    []Edge
+	Stopped  *Stop
+}
+
+// Settled is what the database and the caches hold in a settled state.
+type Settled struct {
+	model.Snapshot
+	NeverHeals bool // later reads from here can be wrong for ever
+}
+
+// An Edge leads between two of a Graph's States, by their indexes.
+type Edge struct {
+	From, To int
+	Label    string // such as "read returns v0" or "k expires"
+	Wrong    bool   // a read that returns a version other than the database's
+}

@@ -1,0 +1,140 @@
+package optree
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/stalemate/stalemate/internal/limit"
+	"github.com/stalemate/stalemate/model"
+)
+
+const notDeterministic = "the strategy is not deterministic: given the same replies, it did something else"
+
+// A Run is one execution of a strategy's function against a recorded history.
+// It is the model.Env that the function gets; the other exported methods serve
+// a script's front end.
+type Run struct {
+	// Locate returns the line that the script is at. Without it, Go's stack is asked.
+	Locate func() int
+
+	tree     *Tree
+	history  []*Node // from the root to the node being grown
+	position int     // the node whose Op is due
+	atomic   *store  // the store whose atomic body is running
+
+	over   bool
+	next   Op
+	lines  []int
+	goFile string
+	err    *model.Error
+}
+
+// stop unwinds a function that has reached its first new operation.
+type stop struct{}
+
+func (t *Tree) replay(history []*Node) (r *Run) {
+	r = &Run{tree: t, history: history, position: 1}
+	defer func() {
+		if cause := recover(); cause != nil && !r.over {
+			r.refuse(r.line(), fmt.Sprintf("panic: %v", cause))
+		}
+	}()
+	argument := r.lend(history[1].reply.Value)
+	var result model.Value
+	switch history[0].function {
+	case Read:
+		row := t.Strategy.Read(r)
+		if row == nil {
+			r.Fail(0, "read must return a row")
+		}
+		result = r.take(row)
+	case Write:
+		t.Strategy.Write(r)
+	case OnCommit:
+		t.Strategy.OnCommit(r, argument.(model.Row))
+	case OnMessage:
+		t.Strategy.OnMessage(r, argument)
+	}
+	r.ask(Op{Kind: End, Value: result})
+	return r
+}
+
+// ask returns the recorded reply to op, or stops the run if op is new.
+func (r *Run) ask(op Op) Reply {
+	if r.over {
+		panic(stop{})
+	}
+	if in := r.atomic; in != nil && (!op.Kind.UsesStore() || op.Kind == Atomic || op.Local != in.local) {
+		r.failf("%s inside %s.atomic: only the other %[2]s calls can be used there; do it outside and pass the result in",
+			op.Name(), StoreName(in.local))
+	}
+	if r.position > limit.Calls && op.Kind != End {
+		r.failf("over the limit of %d calls per request", limit.Calls)
+	}
+	if len(op.Key) > limit.ValueBytes {
+		r.failf("a key is over the value size limit of %d bytes", limit.ValueBytes)
+	}
+	if r.atFrontier() {
+		if op.Kind != End {
+			op.Line = r.line()
+		}
+		r.over, r.next = true, op
+		panic(stop{})
+	}
+	if !op.same(r.history[r.position].Op) {
+		r.failf(notDeterministic)
+	}
+	r.position++
+	reply := r.history[r.position].reply
+	reply.Value = r.lend(reply.Value)
+	return reply
+}
+
+func (r *Run) atFrontier() bool { return r.position == len(r.history)-1 }
+
+// Reached records that the statement at line is about to run.
+func (r *Run) Reached(line int) {
+	if r.atFrontier() && !slices.Contains(r.lines, line) {
+		r.lines = append(r.lines, line)
+	}
+}
+
+// Fail ends the run with a mistake in the strategy. It does not return.
+func (r *Run) Fail(line int, cause string) {
+	if !r.over {
+		r.refuse(line, cause)
+	}
+	panic(stop{})
+}
+
+func (r *Run) failf(format string, args ...any) { r.Fail(r.line(), fmt.Sprintf(format, args...)) }
+
+func (r *Run) refuse(line int, cause string) {
+	r.over, r.next = true, Op{Kind: Mistake, Line: line}
+	r.err = r.tree.Mistake(line, cause)
+	if r.goFile != "" {
+		r.err.File = r.goFile
+	}
+}
+
+// line returns the line of the strategy that is running, or 0.
+func (r *Run) line() int {
+	if r.Locate != nil {
+		return r.Locate()
+	}
+	var callers [32]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
+	for {
+		frame, more := frames.Next()
+		if !more || strings.HasSuffix(frame.Function, "optree.(*Tree).grow") {
+			return 0
+		}
+		ours := strings.Contains(frame.Function, "/internal/optree.") || strings.Contains(frame.Function, "/internal/value.")
+		if !ours && !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "fmt.") {
+			r.goFile = frame.File
+			return frame.Line
+		}
+	}
+}

@@ -1,0 +1,137 @@
+// Package optree turns a strategy's functions into a tree of operations.
+//
+// An actor is a function of the replies it has had. Each node of the tree is
+// one history of replies and holds the operation that follows it. A node is
+// grown by running the function again up to its first new operation.
+package optree
+
+import (
+	"slices"
+
+	"github.com/stalemate/stalemate/internal/value"
+	"github.com/stalemate/stalemate/model"
+)
+
+// Function is one of a strategy's entry points.
+type Function uint8
+
+// The entry points.
+const (
+	Read Function = iota
+	Write
+	OnCommit
+	OnMessage
+)
+
+// A Node is one history of replies. Its fields never change.
+type Node struct {
+	Op       Op             // its tokens and stamps are indexes into the actor's Names
+	ID       int            // unique in the tree, but dependent on the order of growth
+	Hash     uint64         // of the history, the same on every run
+	Lines    []int          // the statements that ran between the last reply and Op
+	Versions value.Versions // of the rows in the history
+	Hit      bool           // a read ends here with a row that only a cache gave it
+	Err      *model.Error   // for a Mistake
+
+	function Function
+	parent   *Node
+	reply    Reply // to the parent's Op
+	ranks    []int // the order in time of the actor's stamps
+	children map[string]*Node
+}
+
+// A Tree is the part of a strategy's behaviour that has been asked for so far.
+// It is not safe for concurrent use.
+type Tree struct {
+	Strategy *model.Strategy
+	// Transient keeps no node beyond the actors that are at it, for long
+	// simulations in which histories rarely repeat.
+	Transient bool
+	// SawExistence is set once a function has asked whether version 0 exists.
+	SawExistence bool
+
+	roots [OnMessage + 1]*Node
+	size  int
+}
+
+// New returns the tree of a strategy, not yet grown.
+func New(strategy *model.Strategy) *Tree {
+	t := &Tree{Strategy: strategy}
+	for f := range t.roots {
+		t.size++
+		t.roots[f] = &Node{Op: Op{Kind: Begin}, ID: t.size, Hash: uint64(f), function: Function(f)}
+	}
+	return t
+}
+
+// Start returns the first operation of f. A handler takes an argument.
+func (t *Tree) Start(f Function, argument model.Value) (*Node, Names) {
+	return t.Next(t.roots[f], Names{}, Reply{Value: argument})
+}
+
+// Next returns where an actor at node, who knows names, gets to with a reply of the world.
+func (t *Tree) Next(node *Node, names Names, reply Reply) (*Node, Names) {
+	reply.Value = names.learn(reply.Value)
+	ranks := names.stampRanks()
+	var key value.Encoding
+	key.Ints(int(reply.Branch))
+	key.Value(reply.Value)
+	key.Ints(ranks...)
+	if child := node.children[string(key)]; child != nil {
+		return child, names
+	}
+	t.size++
+	child := &Node{
+		ID: t.size, Hash: key.Hash(node.Hash), Versions: node.Versions | value.VersionsIn(reply.Value),
+		function: node.function, parent: node, reply: reply, ranks: ranks,
+	}
+	t.grow(child)
+	if !t.Transient {
+		if node.children == nil {
+			node.children = map[string]*Node{}
+		}
+		node.children[string(key)] = child
+	}
+	return child, names
+}
+
+func (t *Tree) grow(node *Node) {
+	var history []*Node
+	for at := node; at != nil; at = at.parent {
+		history = append(history, at)
+	}
+	slices.Reverse(history)
+	run := t.replay(history)
+	if t.Strategy.Source == nil && run.err == nil {
+		// Only Go code can be nondeterministic.
+		if again := t.replay(history); again.err != nil || !again.next.same(run.next) {
+			run.refuse(run.next.Line, notDeterministic)
+		}
+	}
+	node.Op, node.Lines, node.Err = run.next, run.lines, run.err
+	if row, ok := node.Op.Value.(value.Row); ok && node.Op.Kind == End {
+		node.Hit = servedFromCache(history, row)
+	}
+}
+
+func servedFromCache(history []*Node, row value.Row) bool {
+	hit := false
+	for _, node := range history[1:] {
+		if slices.Contains(value.Rows(node.reply.Value), row) {
+			if !node.parent.Op.Kind.UsesStore() {
+				return false
+			}
+			hit = true
+		}
+	}
+	return hit
+}
+
+// Mistake returns the error for a line of the strategy.
+func (t *Tree) Mistake(line int, cause string) *model.Error {
+	file := t.Strategy.Name
+	if t.Strategy.Source != nil {
+		file = t.Strategy.Source.File
+	}
+	return &model.Error{File: file, Line: line, Cause: cause}
+}

@@ -1,0 +1,85 @@
+package play
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/stalemate/stalemate/internal/optree"
+	"github.com/stalemate/stalemate/internal/rules"
+	"github.com/stalemate/stalemate/model"
+)
+
+// The names of the queues in a Step.
+const (
+	commitsQueue = "commits"
+	busQueue     = "bus"
+)
+
+// ForTrace returns a player set up to play a recorded trace.
+func ForTrace(strategy *model.Strategy, scenario model.Scenario, trace model.Trace) *Player {
+	lagging := slices.ContainsFunc(trace.Steps, func(s model.Step) bool {
+		return s.Action == model.ActionReplicate || s.After.Replica != "" || s.Name == (optree.Op{Kind: optree.ReplicaRead}).Name()
+	})
+	return New(&rules.Rules{Tree: optree.New(strategy), Scenario: scenario, Lagging: lagging}, trace.RowExists)
+}
+
+// Repeat plays a recorded step, and checks that its call and reply are those of the rules.
+func (p *Player) Repeat(step model.Step) (Played, error) {
+	a, m, err := p.Resolve(step)
+	if err != nil {
+		return Played{}, err
+	}
+	played, err := p.Do(step.At, a, m)
+	if err != nil {
+		return Played{}, err
+	}
+	got := played.Step
+	switch {
+	case got.Actor != step.Actor || got.Node != step.Node:
+		err = fmt.Errorf("it names %q on node %d, but by the rules this is %q on node %d", step.Actor, step.Node, got.Actor, got.Node)
+	case !slices.Equal(got.Faults, step.Faults):
+		err = fmt.Errorf("it has the faults %v, but by the rules they are %v", step.Faults, got.Faults)
+	case !sameCall(got.Call, step.Call):
+		err = fmt.Errorf("it has %s, but the rules give %s", spell(step.Call), spell(got.Call))
+	case !slices.EqualFunc(got.Inner, step.Inner, sameCall):
+		err = fmt.Errorf("the calls inside its %s are not those that the rules give", got.Name)
+	case step.Read != nil && (got.Read == nil || *got.Read != *step.Read):
+		err = fmt.Errorf("it has the read %+v, but the rules give %+v", *step.Read, got.Read)
+	}
+	return played, err
+}
+
+// Resolve returns the actor and the move that a recorded step names.
+func (p *Player) Resolve(step model.Step) (*Actor, rules.Move, error) {
+	m := rules.Move{Action: step.Action}
+	switch step.Action {
+	case model.ActionStart:
+		m.Role, m.Node = step.Role, step.Node
+	case model.ActionExpire, model.ActionEvict:
+		m.Slot = rules.Slot{Local: step.Store == optree.StoreName(true), Node: step.Node, Key: step.Key}
+	case model.ActionReady, model.ActionDeliver, model.ActionLose:
+		if step.Queue != commitsQueue {
+			m.Queue = step.Node + 1
+		}
+		m.Position, m.Duplicate = step.Position, slices.Contains(step.Faults, model.Duplicate)
+	case model.ActionRestart, model.ActionReplicate:
+	default:
+		m.Choice = step.Choice
+		a := p.Find(step.Actor)
+		if a == nil {
+			return nil, m, fmt.Errorf("no actor named %q is running", step.Actor)
+		}
+		return a, m, nil
+	}
+	return nil, m, nil
+}
+
+// sameCall ignores the line and the wording, which no rule depends on.
+func sameCall(a, b model.Call) bool {
+	a.Line, a.Brief, b.Line, b.Brief = 0, "", 0, ""
+	return a == b
+}
+
+func spell(c model.Call) string {
+	return fmt.Sprintf("call %q, key %q, value %q, ttl %v, reply %q", c.Name, c.Key, c.Value, c.TTL, c.Reply)
+}

@@ -1,0 +1,150 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Scenario bounds the schedules that are explored. Start from DefaultScenario.
+type Scenario struct {
+	Readers int `json:"readers"` // up to this many, each starting at any time
+	Writers int `json:"writers"`
+	Nodes   int `json:"nodes"`
+
+	Timing       Timing `json:"timing"`
+	CacheLatency Millis `json:"cache_latency_ms"` // longest cache or bus call
+	DBLatency    Millis `json:"db_latency_ms"`    // longest database or replica call
+	ReplicaLag   Millis `json:"replica_lag_ms"`   // longest until the replica has a commit
+	DeliveryLag  Millis `json:"delivery_lag_ms"`  // longest until a message is ready for its handler
+	Pause        Millis `json:"pause_ms"`         // how much longer a paused call may last
+	Pauses       int    `json:"pauses"`           // how many calls may pause
+
+	Faults   Faults   `json:"faults"`
+	Eviction Eviction `json:"eviction"`
+}
+
+// Timing says whether the latencies and lags of a Scenario apply.
+type Timing string
+
+// The timings.
+const (
+	Bounded Timing = "bounded"
+	Any     Timing = "any" // every wait and TTL may last any finite time
+)
+
+// Eviction says which shared keys the Evict fault may remove.
+type Eviction string
+
+// The eviction policies.
+const (
+	AllKeys  Eviction = "allkeys"
+	Volatile Eviction = "volatile" // only keys with a TTL
+)
+
+// A Fault is a kind of thing that goes wrong.
+type Fault string
+
+// The faults that a Scenario can allow.
+const (
+	Crash     Fault = "crash"     // a request, task or handler stops for good
+	Fail      Fault = "fail"      // a cache or bus call fails without effect
+	Timeout   Fault = "timeout"   // such a call reports failure and takes effect all the same
+	Evict     Fault = "evict"     // one key vanishes
+	Restart   Fault = "restart"   // the shared cache loses every key
+	Lose      Fault = "lose"      // one node misses one bus message
+	Duplicate Fault = "duplicate" // a message is delivered and queued again
+	Reorder   Fault = "reorder"   // a message overtakes those before it
+)
+
+// Pause counts as a fault in a schedule. Scenario.Pauses bounds it, not Faults.
+const Pause Fault = "pause"
+
+// AllFaults lists the faults that a Scenario can allow.
+func AllFaults() []Fault {
+	return []Fault{Crash, Fail, Timeout, Evict, Restart, Lose, Duplicate, Reorder}
+}
+
+// Faults says how often each fault may happen in one schedule.
+type Faults map[Fault]int
+
+// String spells f as --faults does: "crash,evict=2", or "none".
+func (f Faults) String() string {
+	var parts []string
+	for _, fault := range AllFaults() {
+		if count := f[fault]; count == 1 {
+			parts = append(parts, string(fault))
+		} else if count > 1 {
+			parts = append(parts, fmt.Sprintf("%s=%d", fault, count))
+		}
+	}
+	if parts == nil {
+		return "none"
+	}
+	return strings.Join(parts, ",")
+}
+
+// Limits on the bounds of a Scenario.
+const (
+	maxRequests = 32
+	maxNodes    = 16
+	maxFaults   = 15
+)
+
+// DefaultScenario returns the bounds that the explore command starts from.
+func DefaultScenario() Scenario {
+	return Scenario{
+		Readers: 2, Writers: 2, Nodes: 2,
+		Timing:       Bounded,
+		CacheLatency: 5, DBLatency: 50, ReplicaLag: 1000, DeliveryLag: 200,
+		Pause: 2000, Pauses: 1,
+		Faults: Faults{}, Eviction: AllKeys,
+	}
+}
+
+// Validate names the first setting that is out of range, by its flag.
+func (s Scenario) Validate() error {
+	if s.Timing != Bounded && s.Timing != Any {
+		return fmt.Errorf("timing is %q: use %s or %s", s.Timing, Bounded, Any)
+	}
+	if s.Eviction != AllKeys && s.Eviction != Volatile {
+		return fmt.Errorf("eviction is %q: use %s or %s", s.Eviction, AllKeys, Volatile)
+	}
+	for fault := range s.Faults {
+		if !slices.Contains(AllFaults(), fault) {
+			return fmt.Errorf("unknown fault %q", fault)
+		}
+	}
+	const longest = Millis(MaxDuration / time.Millisecond)
+	problems := []error{
+		within("readers", s.Readers, 0, maxRequests),
+		within("writers", s.Writers, 0, maxRequests),
+		within("nodes", s.Nodes, 1, maxNodes),
+		within("pauses", s.Pauses, 0, maxFaults),
+		within("cache-latency", s.CacheLatency, 0, longest),
+		within("db-latency", s.DBLatency, 0, longest),
+		within("replica-lag", s.ReplicaLag, 0, longest),
+		within("delivery-lag", s.DeliveryLag, 0, longest),
+		within("pause", s.Pause, 0, longest),
+	}
+	for _, fault := range AllFaults() {
+		problems = append(problems, within(string(fault), s.Faults[fault], 0, maxFaults))
+	}
+	for _, problem := range problems {
+		if problem != nil {
+			return problem
+		}
+	}
+	return nil
+}
+
+func within[T int | Millis](name string, got, least, most T) error {
+	switch {
+	case got < least:
+		return fmt.Errorf("%s is %v: it must be at least %v", name, got, least)
+	case got > most:
+		return fmt.Errorf("%s is %v, over the %[1]s limit of %[3]v", name, got, most)
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package model
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Value is something a cache or a message can hold. It is copied in and out.
+// nil stands for None: a cache cannot hold it, but a container can.
+type Value interface {
+	// Type names the kind of value as Starlark's type() does.
+	Type() string
+	String() string
+}
+
+// A Row is one version of the database's row. Only the database makes rows.
+type Row interface {
+	Value
+	Version() int
+	Exists() bool
+}
+
+// A Token is equal only to itself. A strategy must not format it.
+type Token interface {
+	Value
+	Is(other Value) bool
+}
+
+// A Stamp is a reading of the clock. A strategy must not format it.
+type Stamp interface {
+	Value
+	Before(other Stamp) bool
+}
+
+// The plain values.
+type (
+	Bool   bool
+	Int    int64
+	Float  float64
+	String string
+	Tuple  []Value
+	List   []Value
+	Dict   []Pair  // in order of insertion
+	Struct []Field // in order of name
+)
+
+// A Pair is one entry of a Dict.
+type Pair struct{ Key, Value Value }
+
+// A Field is one member of a Struct.
+type Field struct {
+	Name  string
+	Value Value
+}
+
+// Down is the reply of a call that failed. It cannot be stored.
+const Down = down(0)
+
+type down int
+
+func (down) Type() string   { return "down" }
+func (Bool) Type() string   { return "bool" }
+func (Int) Type() string    { return "int" }
+func (Float) Type() string  { return "float" }
+func (String) Type() string { return "string" }
+func (Tuple) Type() string  { return "tuple" }
+func (List) Type() string   { return "list" }
+func (Dict) Type() string   { return "dict" }
+func (Struct) Type() string { return "struct" }
+
+func (down) String() string     { return "down" }
+func (i Int) String() string    { return strconv.FormatInt(int64(i), 10) }
+func (f Float) String() string  { return strconv.FormatFloat(float64(f), 'g', -1, 64) }
+func (s String) String() string { return strconv.Quote(string(s)) }
+func (t Tuple) String() string  { return "(" + join(t, show) + ")" }
+func (l List) String() string   { return "[" + join(l, show) + "]" }
+
+func (b Bool) String() string {
+	if b {
+		return "True"
+	}
+	return "False"
+}
+
+func (d Dict) String() string {
+	return "{" + join(d, func(p Pair) string { return show(p.Key) + ": " + show(p.Value) }) + "}"
+}
+
+func (s Struct) String() string {
+	return "{" + join(s, func(f Field) string { return f.Name + "=" + show(f.Value) }) + "}"
+}
+
+func show(v Value) string {
+	if v == nil {
+		return "None"
+	}
+	return v.String()
+}
+
+func join[T any](items []T, text func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = text(item)
+	}
+	return strings.Join(parts, ", ")
+}

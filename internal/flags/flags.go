@@ -1,0 +1,119 @@
+// Package flags reads the settings of a check as the command line spells them.
+package flags
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/internal/suggest"
+	"github.com/stalemate/stalemate/model"
+)
+
+// Settings is what the flags say about one check.
+type Settings struct {
+	Scenario model.Scenario
+	Params   map[string]string
+	Require  []explore.Requirement // nil unless given
+}
+
+// Defaults returns the settings of a bare command.
+func Defaults() *Settings {
+	return &Settings{Scenario: model.DefaultScenario(), Params: map[string]string{}}
+}
+
+// Parse reads the scenario flags, --set and --require from one line of text.
+func Parse(line string) (*Settings, error) {
+	s, set := Defaults(), pflag.NewFlagSet("", pflag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	s.AddBounds(set)
+	s.AddWorld(set)
+	s.AddRequire(set)
+	if err := set.Parse(strings.Fields(line)); err != nil {
+		return nil, err
+	}
+	if set.NArg() > 0 {
+		return nil, fmt.Errorf("%q is not a flag", set.Arg(0))
+	}
+	return s, s.Scenario.Validate()
+}
+
+// AddBounds declares --readers, --writers and --timing.
+func (s *Settings) AddBounds(set *pflag.FlagSet) {
+	set.IntVar(&s.Scenario.Readers, "readers", s.Scenario.Readers, "up to this many readers")
+	set.IntVar(&s.Scenario.Writers, "writers", s.Scenario.Writers, "up to this many writers")
+	set.Var(OneOf(&s.Scenario.Timing, "timing", model.Bounded, model.Any), "timing",
+		"bounded, or any to drop every latency, lag and TTL")
+}
+
+// AddWorld declares the other flags of a scenario, and --set.
+func (s *Settings) AddWorld(set *pflag.FlagSet) {
+	scenario := &s.Scenario
+	set.IntVar(&scenario.Nodes, "nodes", scenario.Nodes, "application nodes")
+	set.Var(Duration(&scenario.CacheLatency), "cache-latency", "longest cache or bus call")
+	set.Var(Duration(&scenario.DBLatency), "db-latency", "longest database or replica call")
+	set.Var(Duration(&scenario.ReplicaLag), "replica-lag", "longest until the replica has a commit")
+	set.Var(Duration(&scenario.DeliveryLag), "delivery-lag", "longest until a message is ready")
+	set.Var(Duration(&scenario.Pause), "pause", "how much longer a paused call may last")
+	set.IntVar(&scenario.Pauses, "pauses", scenario.Pauses, "how many calls may pause")
+	set.Var(Func("list", "", s.addFaults), "faults", "faults to allow, like crash,evict=2: "+strings.Join(FaultNames(), ", "))
+	set.Var(OneOf(&scenario.Eviction, "eviction", model.AllKeys, model.Volatile), "eviction",
+		"allkeys, or volatile to spare shared keys with no TTL")
+	set.Var(Func("name=value", "", s.addParam), "set", "override a param() of the strategy; repeatable")
+}
+
+// AddRequire declares --require.
+func (s *Settings) AddRequire(set *pflag.FlagSet) {
+	set.Var(Func("list", "", func(text string) error {
+		more, err := explore.ParseRequirements(text)
+		s.Require = append(s.Require, more...)
+		return err
+	}), "require", "what must hold: heals, fresh, durable, monotonic, 'staleness<=DURATION', 'db-reads<=N' (default heals,durable)")
+}
+
+// FaultNames lists what --faults accepts.
+func FaultNames() []string { return texts(model.AllFaults()) }
+
+func (s *Settings) addFaults(list string) error {
+	if list = strings.TrimSpace(list); list == "" || list == "none" {
+		return nil
+	}
+	faults := maps.Clone(s.Scenario.Faults)
+	for item := range strings.SplitSeq(list, ",") {
+		name, number, counted := strings.Cut(item, "=")
+		name = strings.TrimSpace(name)
+		if !slices.Contains(FaultNames(), name) {
+			if strings.HasPrefix(name, string(model.Pause)) {
+				return fmt.Errorf("unknown fault %q: pauses are set with --pauses and --pause", name)
+			}
+			return suggest.Unknown("fault", name, FaultNames())
+		}
+		count, err := strconv.Atoi(strings.TrimSpace(number))
+		if !counted {
+			count = 1
+		} else if err != nil || count < 0 {
+			return fmt.Errorf("%q is not a count: write it like %s=2", number, name)
+		}
+		if _, twice := faults[model.Fault(name)]; twice {
+			return fmt.Errorf("%s is given twice: write %[1]s=2 to allow two", name)
+		}
+		faults[model.Fault(name)] = count
+	}
+	s.Scenario.Faults = faults
+	return nil
+}
+
+func (s *Settings) addParam(text string) error {
+	name, setting, ok := strings.Cut(text, "=")
+	if name = strings.TrimSpace(name); !ok || name == "" {
+		return fmt.Errorf("write it as name=value, like ttl=5m")
+	}
+	s.Params[name] = setting
+	return nil
+}

@@ -1,0 +1,56 @@
+package flags
+
+import (
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/stalemate/stalemate/internal/suggest"
+	"github.com/stalemate/stalemate/model"
+)
+
+type funcValue struct {
+	kind, initial string
+	set           func(string) error
+}
+
+func (f funcValue) Type() string          { return f.kind }
+func (f funcValue) String() string        { return f.initial }
+func (f funcValue) Set(text string) error { return f.set(text) }
+
+// Func returns a flag that set reads. Help shows kind and, unless it is empty, initial.
+func Func(kind, initial string, set func(string) error) pflag.Value {
+	return funcValue{kind, initial, set}
+}
+
+// Duration returns a flag that takes 500ms, 1.5s, 5m or 1d.
+func Duration(target *model.Millis) pflag.Value {
+	initial := ""
+	if *target != 0 {
+		initial = target.String()
+	}
+	return Func("duration", initial, func(text string) error {
+		d, err := model.ParseDuration(text)
+		*target = model.Millis(d.Milliseconds())
+		return err
+	})
+}
+
+// OneOf returns a flag that takes one of the valid words.
+func OneOf[T ~string](target *T, kind string, valid ...T) pflag.Value {
+	return Func("string", string(*target), func(text string) error {
+		if !slices.Contains(valid, T(text)) {
+			return suggest.Unknown(kind, text, texts(valid))
+		}
+		*target = T(text)
+		return nil
+	})
+}
+
+func texts[T ~string](words []T) []string {
+	out := make([]string, len(words))
+	for i, word := range words {
+		out[i] = string(word)
+	}
+	return out
+}

@@ -67,6 +67,7 @@ type Held struct {
 	Value string `json:"value"`
 	TTL   Millis `json:"ttl_ms,omitempty"` // as last set
 	Wrong bool   `json:"wrong,omitempty"`  // it holds a version other than the database's
+	Stale bool   `json:"stale,omitempty"`  // it holds a version below the database's
 }
 
 // An Action is a kind of Step.

@@ -265,6 +265,7 @@ func Snapshot(w *rules.World) model.Snapshot {
 			Store: optree.StoreName(entry.Local), Node: entry.Node, Key: entry.Key,
 			Value: entry.Value.String(), TTL: entry.TTL.Limit,
 			Wrong: slices.ContainsFunc(value.Rows(entry.Value), func(row value.Row) bool { return row.Version != w.Row.Version }),
+			Stale: slices.ContainsFunc(value.Rows(entry.Value), func(row value.Row) bool { return row.Version < w.Row.Version }),
 		})
 	}
 	return snapshot

@@ -1,0 +1,19 @@
+"""Cache-aside: a write commits, then deletes the key.
+
+Use it with a TTL that you could bear to be stale for.
+It fails when a reader loads the old row, a write commits and deletes, and only
+then the reader stores what it loaded. Fix it with `lease`.
+"""
+
+ttl = param("ttl", None)
+
+def read():
+    row = cache.get("k")
+    if row == None:
+        row = db.read()
+        cache.set("k", row, ttl = ttl)
+    return row
+
+def write():
+    db.commit()
+    cache.delete("k")

@@ -1,0 +1,19 @@
+"""Cache-aside, but the delete comes before the commit.
+
+Use it only to recognise it: a delete inside an open transaction is this.
+It fails when any read lands between the delete and the commit and refills the
+old row. Delete after the commit, and guard the fill with `lease`.
+"""
+
+ttl = param("ttl", None)
+
+def read():
+    row = cache.get("k")
+    if row == None:
+        row = db.read()
+        cache.set("k", row, ttl = ttl)
+    return row
+
+def write():
+    cache.delete("k")
+    db.commit()

@@ -1,0 +1,25 @@
+"""Delete, commit, wait, and delete again.
+
+Use it when you know how slow a reader can be, and set the delay above that.
+It fails when a reader stalls for longer than the delay, or the process dies
+before the second delete. `lease` needs no guess about time.
+"""
+
+ttl = param("ttl", None)
+delay = param("delay", 500 * ms)
+
+def read():
+    row = cache.get("k")
+    if row == None:
+        row = db.read()
+        cache.set("k", row, ttl = ttl)
+    return row
+
+def delete_again():
+    sleep(delay)
+    cache.delete("k")
+
+def write():
+    cache.delete("k")
+    db.commit()
+    spawn(delete_again)

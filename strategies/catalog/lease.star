@@ -1,0 +1,33 @@
+"""A miss leaves a token in the key, and may fill only while it is still there.
+
+Use it as the default fix for cache-aside: a write's delete removes the token,
+so a fill that raced with it is dropped.
+It fails when the delete itself is lost to a crash or a failed call. Fix that
+with `lease-outbox`.
+"""
+
+ttl = param("ttl", None)
+
+def get_or_lease(lease):
+    held = cache.get("k")
+    if held == None:
+        cache.set("k", lease)
+        return lease
+    return held if type(held) == "row" else None
+
+def fill(lease, row):
+    if cache.get("k") == lease:
+        cache.set("k", row, ttl = ttl)
+
+def read():
+    held = cache.atomic(get_or_lease, token())
+    if type(held) == "row":
+        return held
+    row = db.read()
+    if held != None:
+        cache.atomic(fill, held, row)
+    return row
+
+def write():
+    db.commit()
+    cache.delete("k")

@@ -1,0 +1,12 @@
+"""Read the database every time.
+
+Use it as the yardstick: no strategy is less stale.
+It fails only by load, since every read reaches the database. For a cache that
+is as fresh, see `lease`.
+"""
+
+def read():
+    return db.read()
+
+def write():
+    db.commit()

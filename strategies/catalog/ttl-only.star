@@ -1,0 +1,18 @@
+"""Let entries expire; writes never touch the cache.
+
+Use it when data may be as old as the TTL, or when you cannot change the writers.
+It fails by serving the old row for a whole TTL after any write, and for ever
+with no TTL. To see writes at once, use `lease`.
+"""
+
+ttl = param("ttl", 5 * minute)
+
+def read():
+    row = cache.get("k")
+    if row == None:
+        row = db.read()
+        cache.set("k", row, ttl = ttl)
+    return row
+
+def write():
+    db.commit()

@@ -1,0 +1,107 @@
+package script
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/stalemate/stalemate/internal/suggest"
+)
+
+const (
+	whileAdvice = "while is not allowed, because every request must end: use a bounded loop such as \"for _ in range(3):\""
+	loadAdvice  = "load is a reserved word, and a strategy cannot load other files: use another name, such as fetch"
+)
+
+// A remedy rewords a text that its pattern matches. The advice may use the pattern's groups.
+type remedy struct {
+	pattern *regexp.Regexp
+	advice  string
+}
+
+func when(pattern, advice string) remedy { return remedy{regexp.MustCompile(pattern), advice} }
+
+// advise returns the advice of the first remedy that matches, or "".
+func advise(remedies []remedy, text string) string {
+	for _, r := range remedies {
+		if match := r.pattern.FindStringSubmatchIndex(text); match != nil {
+			return string(r.pattern.ExpandString(nil, r.advice, text, match))
+		}
+	}
+	return ""
+}
+
+// habits match a line that does not parse, once its strings are emptied and its comment is gone.
+var habits = []remedy{
+	when(`\bload\b`, loadAdvice),
+	when(`^\s*(import|from)\b`, "import is not available: cache, db, sleep and the rest are there already, so remove this line"),
+	when(`^\s*(try|except|finally)\b`, "$1 is not available, because calls never raise: a failed call returns False or its down argument"),
+	when(`^\s*class\b`, "class is not available: write read() and write() as plain functions, and use struct() for records"),
+	when(`^\s*with\b`, "with is not available: hold a lock with locked(name, fn) or db.locked(fn)"),
+	when(`^\s*(raise|assert)\b`, "$1 is not available: stop with fail(\"why\")"),
+	when(`^\s*(global|nonlocal)\b`, "$1 is not available, because requests share no variables: keep state in cache or local"),
+	when(`\.del\b`, "del is a reserved word: the call is named delete"),
+	when(`^\s*del\b`, "del is not available: use cache.delete(key), or pop for a dict"),
+	when(`\b(async|await)\b`, "$1 is not available: calls wait by themselves, and spawn(fn) starts a background task"),
+	when(`\bis\s+not\b`, "\"is not\" is not available: write != instead, as in row != None"),
+	when(`\bis\b`, "\"is\" is not available: write == instead, as in row == None"),
+	when(`\b(?i:f|fr|rf)""`, "f-strings are not available: write \"key:%d\" % n or \"key:{}\".format(n)"),
+	when(`\b(as|class|from|global|import|lambda|pass|try|while|with|yield)\s*(=[^=]|[,)])|\b(yield)\b`, "$1$3 is a reserved word: use another name"),
+	when(`\b(\d+(?:\.\d+)?(?:ms|s|m|h|d))\b`, "$1 needs quotes: write \"$1\", or multiply a unit, as in 5 * minute"),
+	when(`^\s*def\b.*(->|\([^)=]*:)`, "type annotations are not available: remove them"),
+	when(`^\s*@`, "decorators are not available: call the wrapper from the function's body"),
+	when(`^\s*else\s+if\b`, "write elif instead of \"else if\""),
+	when(`&&|\|\||![^=]`, "write and, or and not instead of &&, || and !"),
+	when(`:=`, ":= is not available: assign with = on a line of its own"),
+	when(`[\w)]\s*\*\*`, "** is not available: write 1 << n for a power of two"),
+	when(`^\s*(//|/\*)`, "a comment starts with #"),
+	when(`^\s*(el)?if\b[^(\[]*[^=!<>]=[^=]`, "compare with ==, since = assigns"),
+}
+
+// complaints match a message of Starlark's parser, resolver or interpreter.
+var complaints = []remedy{
+	when(`^excessive nesting`, errNesting.Error()),
+	when(`^got newline, want ':'`, "this line needs a colon at its end"),
+	when(`want indent$`, "an indented block is missing here: indent the body, or write pass"),
+	when(`^got indent|^unindent does not match`, "the indentation matches no line above: indent a block evenly, with only spaces or only tabs"),
+	when(`^unexpected (EOF|newline) in string`, "a string that starts here is never closed: add its closing quotes"),
+	when(`^got .*, want (','|'\)'|'\]'|'\}')`, "$0: look for a missing comma or bracket here or just above"),
+	when(`^undefined: (true|false)\b`, "$0: write True and False with capitals"),
+	when(`^undefined: (none|null|nil)\b`, "$0: write None"),
+	when(`^undefined: (random|randint)\b`, "$0: use choose(options), which explores each option"),
+	when(`^undefined: (uuid|uuid4)\b`, "$0: use token()"),
+	when(`^undefined: (time|datetime)\b`, "$0: use sleep(duration), now(), or a key with a TTL as a timer"),
+	when(`^undefined: (redis|memcache|memcached)\b`, "$0: the shared cache is named cache"),
+	when(`^undefined: isinstance\b`, "$0: write type(x) == \"row\""),
+	when(`^undefined: days?\b`, "$0: write 24 * hour or \"1d\""),
+	when(`support sets$`, "sets are not available: use a dict or a list"),
+	when(`^function (\S+) called recursively`, "$1 calls itself, but recursion is not allowed: use a bounded loop such as \"for _ in range(3):\""),
+	when(`^.*frozen (list|hash table)`, "$0: top-level values cannot change, because requests share no variables; keep state in cache or local"),
+	when(`^local variable (\S+) referenced before assignment`, "$0: assigning $1 anywhere in a function makes it local there, so assign it first or rename it"),
+	when(`^NoneType has no \.\S+ field or method`, "$0: a miss or a failed call gives None, so test for that first"),
+	when(`^(?:(?:NoneType \S+ \w+)|(?:\w+ \S+ NoneType)) not implemented`, "$0: a miss or a failed call gives None, so test for that first"),
+	when(`^(?:duration \S+ (?:int|float)|(?:int|float) \S+ duration) not implemented`, "$0: give the number a unit, as in 0 * ms"),
+	when(`^unknown binary op: (?:string \+ (token|stamp)|(token|stamp) \+ string)`,
+		"a $1$2 cannot be formatted into a string: keep it in a value instead, such as a tuple or a struct"),
+	when(`^unknown binary op: (stamp .*|.* stamp)$`, "$0: stamps only compare with each other; to measure time, set a key with a TTL"),
+	when(`^comparison exceeded maximum recursion depth`, "these values are nested beyond the depth limit of a comparison: flatten them"),
+	when(`^shift count too large.*`, "$0: that is over the limit on a shift"),
+}
+
+// aliases maps names from Redis, memcached and their clients to the names here.
+var aliases = map[string]string{
+	"setnx": "add", "set_nx": "add", "setex": "set", "psetex": "set", "put": "set", "gets": "watch",
+	"unlink": "delete", "remove": "delete", "invalidate": "delete", "evict": "delete",
+	"touch": "expire", "pexpire": "expire", "persist": "expire", "eval": "atomic", "multi": "atomic",
+	"mget": "get", "exists": "get", "get": "read", "query": "read", "select": "read",
+	"write": "commit", "update": "commit", "insert": "commit", "save": "commit", "set": "commit", "delete": "commit",
+	"send": "publish", "ex": "ttl", "px": "ttl", "expire": "ttl", "timeout": "ttl", "default": "down",
+}
+
+// unknownName is suggest.Unknown for someone who may be used to other names.
+func unknownName(kind, name string, valid []string) error {
+	if meant := aliases[name]; slices.Contains(valid, meant) {
+		return fmt.Errorf("unknown %s %q: did you mean %q?", kind, name, meant)
+	}
+	return suggest.Unknown(kind, name, valid)
+}

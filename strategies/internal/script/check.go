@@ -1,0 +1,100 @@
+package script
+
+import (
+	"fmt"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+)
+
+// inspect visits the tree, outermost first, up to the first mistake.
+func (s *script) inspect(visit func(node syntax.Node, depth int) error) error {
+	var err error
+	depth := 0
+	syntax.Walk(s.tree, func(node syntax.Node) bool {
+		if node == nil {
+			depth--
+			return true
+		}
+		if err == nil {
+			err = visit(node, depth)
+		}
+		depth++
+		return err == nil
+	})
+	return err
+}
+
+// checkShape refuses what parses but is no part of the language.
+func (s *script) checkShape() error {
+	defined := map[string]int{}
+	return s.inspect(func(node syntax.Node, depth int) error {
+		if depth > maxNesting {
+			return s.mistake(lineOf(node), errNesting.Error())
+		}
+		switch node := node.(type) {
+		case *syntax.WhileStmt:
+			return s.mistake(lineOf(node), whileAdvice)
+		case *syntax.LoadStmt:
+			return s.mistake(lineOf(node), loadAdvice)
+		case *syntax.DefStmt:
+			if name := node.Name.Name; depth == 1 {
+				if first, twice := defined[name]; twice {
+					return s.mistake(lineOf(node), fmt.Sprintf("%s is already defined at line %d: rename or remove one", name, first))
+				}
+				defined[name] = lineOf(node)
+			}
+		}
+		return nil
+	})
+}
+
+// checkCalls finds misspelt calls and keywords even on lines that no schedule reaches.
+func (s *script) checkCalls() error {
+	return s.inspect(func(node syntax.Node, _ int) error {
+		switch node := node.(type) {
+		case *syntax.DotExpr:
+			if owner, ok := known(node.X).(*service); ok {
+				if _, err := owner.Attr(node.Name.Name); err != nil {
+					return s.mistake(lineOf(node.Name), err.Error())
+				}
+			}
+		case *syntax.CallExpr:
+			if callee, ok := known(node.Fn).(*builtin); ok {
+				return s.checkKeywords(callee, node.Args)
+			}
+		}
+		return nil
+	})
+}
+
+func (s *script) checkKeywords(callee *builtin, args []syntax.Expr) error {
+	for _, arg := range args {
+		if pair, ok := arg.(*syntax.BinaryExpr); ok && pair.Op == syntax.EQ {
+			if _, err := callee.keyword(pair.X.(*syntax.Ident).Name); err != nil {
+				return s.mistake(lineOf(pair), err.Error())
+			}
+		}
+	}
+	return nil
+}
+
+// known returns the predeclared value or call that a resolved expression names, or nil.
+func known(expr syntax.Expr) starlark.Value {
+	switch expr := expr.(type) {
+	case *syntax.Ident:
+		if binding, ok := expr.Binding.(*resolve.Binding); ok && binding.Scope == resolve.Predeclared {
+			return predeclared[expr.Name]
+		}
+	case *syntax.DotExpr:
+		if owner, ok := known(expr.X).(*service); ok && owner.methods[expr.Name.Name] != nil {
+			return owner.methods[expr.Name.Name]
+		}
+	case *syntax.CallExpr:
+		if fn, ok := expr.Fn.(*syntax.Ident); ok && fn.Name == hiddenReceiver {
+			return known(expr.Args[0])
+		}
+	}
+	return nil
+}

@@ -1,0 +1,194 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/model"
+	"github.com/stalemate/stalemate/report/internal/view"
+)
+
+// Check writes the result of a check, in any format.
+func Check(w io.Writer, r *explore.Result, o Options) error {
+	return subject{
+		document: func() *view.Document { return checkDocument(r) },
+		json:     jsonOf(r),
+		suites:   func() ([]suite, error) { return checkSuites(r) },
+	}.write(w, o)
+}
+
+// Deepening writes the last check of a series and the bounds that the series
+// proved, in any format. The JSON is that of Check with a "deepen" field.
+func Deepening(w io.Writer, d *explore.Deepening, o Options) error {
+	return subject{
+		document: func() *view.Document { return deepeningDocument(d) },
+		json: jsonOf(&struct {
+			*explore.Result
+			Deepen *explore.Deepening `json:"deepen"`
+		}{d.Result, d}),
+		suites: func() ([]suite, error) { return checkSuites(d.Result) },
+	}.write(w, o)
+}
+
+func deepeningDocument(d *explore.Deepening) *view.Document {
+	doc := checkDocument(d.Result)
+	text := "Deepening proved no bounds."
+	if d.Proved != nil {
+		text = "Largest bounds proved: " + requests(d.Proved.Readers, d.Proved.Writers) + "."
+	}
+	if d.Unfinished != nil {
+		text += " The check of " + requests(d.Unfinished.Readers, d.Unfinished.Writers) + " did not finish."
+	}
+	doc.Heading(view.Plain, "%s", text)
+	return doc
+}
+
+func checkDocument(r *explore.Result) *view.Document {
+	d := headline(r)
+	d.Say(view.Quiet, "%s", strings.TrimSpace(r.Summary+" "+settings(r.Params)))
+	table := d.Table("requirement", "status", "detail")
+	for _, j := range r.Requirements {
+		status := view.Cell{Text: string(j.Status), Tone: statusTones[j.Status]}
+		if j.Status == explore.Violated {
+			status.Text = strings.ToUpper(status.Text)
+		}
+		table.Add(view.Cell{Text: j.Requirement}, status, view.Cell{Text: j.Detail})
+	}
+	addCounterexamples(d, r, r.Counterexamples)
+	addWorstCase(d, r)
+	addConclusion(d, r)
+	d.List(view.Caution, "Warnings:", warnings(r))
+	return d
+}
+
+func headline(r *explore.Result) *view.Document {
+	verdict := strings.ToUpper(verdictWords(r.Verdict))
+	var violated []string
+	for _, j := range r.Requirements {
+		if j.Status == explore.Violated {
+			violated = append(violated, j.Requirement)
+		}
+	}
+	tone := statusTones[r.Status()]
+	switch {
+	case r.Verdict == explore.NeverHeals:
+		tone = view.Bad
+	case violated != nil:
+		verdict += ", but VIOLATES " + series(violated)
+	case r.Status() == explore.Unknown && r.Verdict != explore.Inconclusive:
+		verdict += ", but otherwise INCONCLUSIVE"
+	}
+	return view.New(tone, "%s: %s (%s)", r.Strategy, verdict, bounds(r.Scenario))
+}
+
+func settings(params []model.Param) string {
+	if len(params) == 0 {
+		return ""
+	}
+	pairs := make([]string, len(params))
+	for i, p := range params {
+		pairs[i] = p.Name + "=" + p.Value
+	}
+	return "(" + strings.Join(pairs, ", ") + ")"
+}
+
+func schedule(r *explore.Result, trace model.Trace, counted int) view.Schedule {
+	return view.Schedule{Trace: trace, Counted: counted, Timed: r.Scenario.Timing != model.Any, Source: r.Source}
+}
+
+func sameSchedule(a, b model.Trace) bool {
+	return a.RowExists == b.RowExists && reflect.DeepEqual(a.Steps, b.Steps)
+}
+
+// addCounterexamples shows each schedule once, with all that it violates.
+func addCounterexamples(d *view.Document, r *explore.Result, all []explore.Counterexample) {
+	var groups [][]explore.Counterexample
+	for _, c := range all {
+		i := slices.IndexFunc(groups, func(g []explore.Counterexample) bool { return sameSchedule(g[0].Trace, c.Trace) })
+		if i < 0 {
+			groups = append(groups, []explore.Counterexample{c})
+		} else {
+			groups[i] = append(groups[i], c)
+		}
+	}
+	for i, group := range groups {
+		var violated, causes []string
+		for _, c := range group {
+			violated = append(violated, c.Requirement)
+			if !slices.Contains(causes, c.Cause) {
+				causes = append(causes, c.Cause)
+			}
+		}
+		c, title := group[0], "Counterexample"
+		if len(groups) > 1 {
+			title += fmt.Sprintf(" %d of %d,", i+1, len(groups))
+		}
+		title += fmt.Sprintf(" to %s: %s", series(violated), length(c))
+		if c.Line > 0 && r.Source != nil {
+			title += fmt.Sprintf(" (%s:%d)", r.Source.File, c.Line)
+		}
+		d.Heading(view.Plain, "%s", title)
+		c.Cause = strings.TrimSpace(strings.Join(causes, " "))
+		d.Trace(schedule(r, c.Trace, c.Counted))
+	}
+}
+
+func addWorstCase(d *view.Document, r *explore.Result) {
+	switch {
+	case r.WorstStaleness == nil:
+	case r.WorstCase == nil:
+		d.Heading(view.Plain, "Worst staleness: %v", r.WorstStaleness)
+	case slices.ContainsFunc(r.Counterexamples, func(c explore.Counterexample) bool { return sameSchedule(c.Trace, r.WorstCase.Trace) }):
+		d.Heading(view.Plain, "Worst staleness, reached above: %s", sum(r))
+	default:
+		d.Heading(view.Plain, "Worst staleness: %s", sum(r))
+		d.Trace(schedule(r, r.WorstCase.Trace, 0))
+	}
+}
+
+// addConclusion gives the remaining figures and says what the answer covers.
+func addConclusion(d *view.Document, r *explore.Result) {
+	figures := fmt.Sprintf("A read can be %s behind an ended write, and %s can be under way at once.",
+		view.Count(r.VersionsBehind, "version"), view.Count(r.PeakDBReads, "database read"))
+	if r.VersionsBehind == 0 {
+		figures = fmt.Sprintf("No read is behind an ended write, and %s can be under way at once.",
+			view.Count(r.PeakDBReads, "database read"))
+	}
+	if r.Stopped != nil {
+		d.Say(view.Caution, "%s", stopped(r))
+		d.Say(view.Quiet, "It was searching the schedules of %s", scope(r.Scenario))
+		return
+	}
+	d.Say(view.Plain, "%s", figures)
+	if r.Status() != explore.Holds {
+		d.Say(view.Quiet, "Checked: every schedule of %s", scope(r.Scenario))
+		return
+	}
+	held := make([]string, len(r.Requirements))
+	for i, j := range r.Requirements {
+		held[i] = j.Requirement
+	}
+	d.Say(view.Good, "Proved: %s, in every schedule of %s Nothing is proved beyond these bounds.", series(held), scope(r.Scenario))
+}
+
+// stopped is the only text that depends on the run, by its number of states.
+func stopped(r *explore.Result) string {
+	return fmt.Sprintf("The search stopped early, after %s states: %s", humanize.Comma(r.Stats.States), sentence(r.Stopped.Message))
+}
+
+func warnings(r *explore.Result) []string {
+	texts := make([]string, len(r.Warnings))
+	for i, w := range r.Warnings {
+		texts[i] = w.Message
+		if at := fmt.Sprintf("line %d", w.Line); w.Line > 0 && !strings.Contains(strings.ToLower(w.Message), at) {
+			texts[i] = at + ": " + w.Message
+		}
+	}
+	return texts
+}

@@ -1,0 +1,163 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/report/internal/view"
+)
+
+// Comparison writes several strategies side by side, in any format.
+func Comparison(w io.Writer, c *explore.Comparison, o Options) error {
+	return subject{
+		document: func() *view.Document { return comparisonDocument(c) },
+		json:     jsonOf(c),
+		suites:   func() ([]suite, error) { return comparisonSuites(c) },
+	}.write(w, o)
+}
+
+func comparisonDocument(c *explore.Comparison) *view.Document {
+	d := view.New(view.Plain, "Cache strategies compared (%s)", bounds(c.Scenario))
+	d.Say(view.Quiet, "Checked: every schedule of %s", scope(c.Scenario))
+	links := make([]string, len(c.Rows))
+	table := d.Table("strategy", "verdict", "under any timing", "worst staleness", "shortest counterexample")
+	var outlines, stops []string
+	for i, row := range c.Rows {
+		r := row.Result
+		links[i] = d.Attach(checkDocument(r), len(r.Counterexamples) == 0)
+		shortest := none
+		if len(r.Counterexamples) > 0 {
+			shortest = length(slices.MinFunc(r.Counterexamples, func(a, b explore.Counterexample) int {
+				return cmp.Or(a.Faults-b.Faults, a.Calls-b.Calls)
+			}))
+		}
+		table.Add(view.Cell{Text: r.Strategy}, verdictCell(r, links[i]),
+			view.Cell{Text: verdictWords(row.AnyTiming), Tone: verdictTones[row.AnyTiming]},
+			view.Cell{Text: worstStaleness(r)}, view.Cell{Text: shortest})
+		if j := slices.IndexFunc(r.Counterexamples, neverHeals); j >= 0 {
+			found := r.Counterexamples[j]
+			outlines = append(outlines, r.Strategy+": "+schedule(r, found.Trace, found.Counted).Outline())
+		}
+		if r.Stopped != nil {
+			stops = append(stops, r.Strategy+": "+stopped(r))
+		}
+	}
+	d.Say(view.Quiet, "fresh: no read is older than a write that ended before it began. "+
+		"heals: reads can be older, but not for ever. NEVER HEALS: reads can stay wrong until the next write.")
+	d.List(view.Plain, "How the cache goes wrong for ever:", outlines)
+	d.List(view.Caution, "Not finished:", stops)
+	addMatrix(d, c, links)
+	if len(c.Require) > 0 {
+		addRanking(d, c)
+	}
+	return d
+}
+
+func neverHeals(c explore.Counterexample) bool { return c.Property == explore.PropertyHeals }
+
+func verdictCell(r *explore.Result, link string) view.Cell {
+	return withMishaps(view.Cell{Text: verdictWords(r.Verdict), Tone: verdictTones[r.Verdict], Link: link}, r.LostWrite, r.Deadlock)
+}
+
+func withMishaps(cell view.Cell, lostWrite, deadlock bool) view.Cell {
+	if lostWrite {
+		cell.Text, cell.Tone = cell.Text+", LOSES WRITES", view.Bad
+	}
+	if deadlock {
+		cell.Text, cell.Tone = cell.Text+", DEADLOCKS", view.Bad
+	}
+	return cell
+}
+
+func addRanking(d *view.Document, c *explore.Comparison) {
+	required := series(c.Require)
+	var ruledOut []string
+	var table *view.Table
+	for _, row := range c.Rows {
+		r := row.Result
+		if row.Rank == 0 {
+			ruledOut = append(ruledOut, r.Strategy+": "+row.RuledOut)
+			continue
+		}
+		if table == nil {
+			d.Heading(view.Plain, "Ranking of those that meet %s, by worst staleness and then cost:", required)
+			table = d.Table("strategy", "rank", "worst staleness", "calls for a hit", "for a miss", "for a write", "peak db reads")
+		}
+		table.Add(view.Cells(r.Strategy, strconv.Itoa(row.Rank), worstStaleness(r), strconv.Itoa(row.Cost.Hit),
+			strconv.Itoa(row.Cost.Miss), strconv.Itoa(row.Cost.Write), strconv.Itoa(r.PeakDBReads))...)
+	}
+	d.List(view.Plain, "Ruled out:", ruledOut)
+	if c.Pick == nil {
+		d.Heading(view.Bad, "No pick: none of these is proved to meet %s.", required)
+		return
+	}
+	d.Heading(view.Good, "Pick: %s", c.Pick.Strategy)
+	d.Say(view.Plain, "%s", sentence(c.Pick.Reason))
+}
+
+func worstStaleness(r *explore.Result) string {
+	if r.WorstStaleness == nil {
+		return none
+	}
+	return r.WorstStaleness.String()
+}
+
+// A mark is a matrix cell's word for bad news, short enough for eight faults to fit a terminal.
+type mark struct {
+	word, meaning string
+	tone          view.Tone
+	applies       func(*explore.Result) bool
+}
+
+// marks has the worst first.
+var marks = []mark{
+	{"NEVER", "never heals", view.Bad, func(r *explore.Result) bool { return r.Verdict == explore.NeverHeals }},
+	{"STUCK", "can deadlock", view.Bad, func(r *explore.Result) bool { return r.Deadlock }},
+	{"LOST", "can lose a write", view.Bad, func(r *explore.Result) bool { return r.LostWrite }},
+	{"FAILS", "violates another requirement", view.Bad, func(r *explore.Result) bool { return r.Status() == explore.Violated }},
+	{"?", "inconclusive", view.Caution, func(r *explore.Result) bool {
+		return r.Verdict == explore.Inconclusive || r.Status() == explore.Unknown
+	}},
+}
+
+func addMatrix(d *view.Document, c *explore.Comparison, links []string) {
+	if len(c.Rows) == 0 || len(c.Rows[0].Matrix) == 0 {
+		return
+	}
+	header := []string{"strategy"}
+	for _, cell := range c.Rows[0].Matrix {
+		header = append(header, string(cell.Fault))
+	}
+	d.Heading(view.Plain, "With one fault of each kind:")
+	table := d.Table(header...)
+	used := make([]string, len(marks))
+	for i, row := range c.Rows {
+		cells := view.Cells(row.Result.Strategy)
+		for _, entry := range row.Matrix {
+			r := entry.Result
+			cell := view.Cell{Text: string(r.Verdict), Tone: verdictTones[r.Verdict], Link: links[i]}
+			if m := slices.IndexFunc(marks, func(m mark) bool { return m.applies(r) }); m >= 0 {
+				cell.Text, cell.Tone, used[m] = marks[m].word, marks[m].tone, fmt.Sprintf("%s: %s. ", marks[m].word, marks[m].meaning)
+			}
+			if !sameFindings(r, row.Result) {
+				cell.Link = d.Attach(checkDocument(r), true)
+			}
+			cells = append(cells, cell)
+		}
+		table.Add(cells...)
+	}
+	d.Say(view.Quiet, "%s", strings.TrimSpace(strings.Join(used, "")))
+}
+
+// sameFindings reports whether one report of two results would do, as when a fault changes nothing.
+func sameFindings(a, b *explore.Result) bool {
+	return a.Verdict == b.Verdict && a.Stopped == nil && b.Stopped == nil && worstStaleness(a) == worstStaleness(b) &&
+		slices.EqualFunc(a.Counterexamples, b.Counterexamples, func(a, b explore.Counterexample) bool {
+			return a.Requirement == b.Requirement && sameSchedule(a.Trace, b.Trace)
+		})
+}

@@ -1,0 +1,93 @@
+package markdown
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/stalemate/stalemate/report/internal/view"
+)
+
+// labelWidth is the columns at which a label wraps.
+const labelWidth = 44
+
+// sequenceDiagram draws each call as an arrow from its actor to its store, and all else as notes.
+func sequenceDiagram(t *view.Trace) string {
+	var actors, targets []string
+	for _, phase := range t.Phases {
+		for _, row := range phase.Rows {
+			actors, targets = include(actors, phase.Lanes[row.Lane]), include(targets, row.Target)
+		}
+	}
+	names := append(actors, include(targets, "db")...)
+	id := func(name string) string { return fmt.Sprintf("p%d", slices.Index(names, name)) }
+	all, stores := id(names[0])+","+id(names[len(names)-1]), id(names[len(actors)])+","+id(names[len(names)-1])
+
+	var out strings.Builder
+	say := func(statement string, lines ...string) { fmt.Fprintf(&out, "    %s %s\n", statement, label(lines)) }
+	out.WriteString("sequenceDiagram\n")
+	for _, name := range names {
+		say("participant "+id(name)+" as", name)
+	}
+	var before []view.Holding
+	for _, phase := range t.Phases {
+		if phase.Title != "" {
+			say("Note over "+all+":", phase.Title)
+		}
+		for _, row := range phase.Rows {
+			if row.Skipped > 0 {
+				say("Note over "+all+":", row.Omission())
+			}
+			lines := []string{fmt.Sprintf("[%s] %s", row.When, row.Label())}
+			if row.Line > 0 {
+				lines[0] += fmt.Sprintf(" (line %d)", row.Line)
+			}
+			for _, call := range row.Inner {
+				lines = append(lines, call.Text)
+			}
+			switch actor := id(phase.Lanes[row.Lane]); {
+			case row.Target == "":
+				say("Note over "+actor+":", lines...)
+			case row.Tone == view.Caution:
+				say(actor+"-x"+id(row.Target)+":", lines...)
+			default:
+				say(actor+"->>"+id(row.Target)+":", lines...)
+			}
+			var changes []string
+			for _, change := range t.Changes(before, row) {
+				changes = append(changes, change.Text)
+			}
+			if before = row.Holds; changes != nil {
+				say("Note over "+stores+":", changes...)
+			}
+		}
+	}
+	return out.String()
+}
+
+func include(names []string, name string) []string {
+	if name == "" || slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
+
+// label spells as an entity every character that is not known to be plain to Mermaid.
+func label(lines []string) string {
+	var parts []string
+	for _, line := range lines {
+		for _, part := range view.Wrap(line, labelWidth) {
+			var out strings.Builder
+			for _, r := range part {
+				if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,()[]=->/+", r) {
+					out.WriteRune(r)
+				} else {
+					fmt.Fprintf(&out, "#%d;", r)
+				}
+			}
+			parts = append(parts, out.String())
+		}
+	}
+	return strings.Join(parts, "<br>")
+}

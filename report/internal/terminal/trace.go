@@ -1,0 +1,164 @@
+package terminal
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stalemate/stalemate/report/internal/view"
+)
+
+const (
+	lineTitle  = "line"
+	innerLead  = "| "
+	changeLead = "= "
+	roomyLabel = 30 // a layout must leave a step this many columns, if it needs them
+)
+
+// A traceLayout says where the parts of a trace go. From the left there are the
+// clock, the lanes, the source line and, if there is room, the stores.
+type traceLayout struct {
+	clock, lanes, line int
+	offsets            [][]int // of each phase's lanes; nil for one lane that names each actor
+	stores             []int   // nil to list what changed under each step instead
+}
+
+// layOut returns the richest layout that fits.
+func layOut(t *view.Trace, width int) traceLayout {
+	l := traceLayout{clock: len(t.Clock)}
+	stores := make([]int, len(t.Stores))
+	for i, name := range t.Stores {
+		stores[i] = longestWord(name)
+		if i == 0 || view.Width(name) <= len("node 10") {
+			stores[i] = view.Width(name)
+		}
+	}
+	for _, phase := range t.Phases {
+		for _, row := range phase.Rows {
+			l.clock = max(l.clock, len(row.When))
+			if row.Line > 0 {
+				l.line = max(l.line, gutter+len(lineTitle), gutter+len(strconv.Itoa(row.Line)))
+			}
+			for i, holding := range row.Holds {
+				stores[i] = max(stores[i], view.Width(holding.String()))
+			}
+		}
+	}
+	room := width - l.clock - gutter - l.line
+	if l.placeLanes(t, room-gutter-span(stores)) {
+		l.stores = stores
+	} else if !l.placeLanes(t, room) {
+		l.offsets, l.lanes = nil, room
+	}
+	return l
+}
+
+// placeLanes reports whether every phase's lanes fit in room.
+func (l *traceLayout) placeLanes(t *view.Trace, room int) bool {
+	l.offsets, l.lanes = nil, 0
+	for _, phase := range t.Phases {
+		offsets, width := phase.Stagger(room, gutter)
+		for _, row := range phase.Rows {
+			if room-offsets[row.Lane] < max(min(row.Width(), roomyLabel), view.Width(phase.Lanes[row.Lane])) {
+				return false
+			}
+		}
+		l.offsets, l.lanes = append(l.offsets, offsets), max(l.lanes, min(width, room))
+	}
+	return true
+}
+
+func (s *screen) trace(t *view.Trace) {
+	l := layOut(t, s.width)
+	var before []view.Holding
+	for p, phase := range t.Phases {
+		if p > 0 {
+			s.line("")
+		}
+		if phase.Title != "" {
+			s.hang("", phase.Title, view.Plain)
+		}
+		s.traceHeader(t, l, p)
+		actor := ""
+		for _, row := range phase.Rows {
+			if row.Skipped > 0 {
+				s.hang("", row.Omission(), view.Quiet)
+			}
+			offset, label := gutter, row.Text
+			if l.offsets != nil {
+				offset, label = l.offsets[p][row.Lane], row.Label()
+			} else if row.Actor != actor {
+				s.hang(spaces(l.clock+gutter), row.Actor+":", view.Plain)
+			}
+			s.step(l, row, offset, label)
+			if l.stores == nil {
+				for _, change := range t.Changes(before, row) {
+					s.hang(spaces(l.clock+gutter+offset)+changeLead, change.Text, quietUnless(change.Tone))
+				}
+			}
+			actor, before = row.Actor, row.Holds
+		}
+	}
+}
+
+func quietUnless(tone view.Tone) view.Tone {
+	if tone == view.Plain {
+		return view.Quiet
+	}
+	return tone
+}
+
+// traceHeader names the columns. The names of stores may take several lines, which end level.
+func (s *screen) traceHeader(t *view.Trace, l traceLayout, phase int) {
+	lanes := ""
+	if l.offsets != nil {
+		for i, name := range t.Phases[phase].Lanes {
+			lanes = padRight(lanes, l.offsets[phase][i]) + name
+		}
+	}
+	left := padLeft(t.Clock, l.clock) + spaces(gutter) + padRight(lanes, l.lanes)
+	if l.line > 0 {
+		left += padLeft(lineTitle, l.line)
+	}
+	lines, indent := []string{left}, view.Width(left)
+	for i, width := range l.stores {
+		indent += gutter
+		parts := view.Wrap(t.Stores[i], width)
+		lines = slices.Insert(lines, 0, make([]string, max(len(parts)-len(lines), 0))...)
+		for j, part := range parts {
+			line := &lines[len(lines)-len(parts)+j]
+			*line = padRight(*line, indent) + part
+		}
+		indent += width
+	}
+	for _, line := range lines {
+		s.line(s.style(strings.TrimRight(line, " "), "1"))
+	}
+}
+
+func (s *screen) step(l traceLayout, row view.Row, offset int, label string) {
+	var stores strings.Builder
+	for i, width := range l.stores {
+		stores.WriteString(spaces(gutter) + padRight(s.paint(row.Holds[i].String(), row.Holds[i].Tone()), width))
+	}
+	write := func(when, lead, text string, tone view.Tone, line int, stores string) {
+		number := ""
+		if line > 0 {
+			number = strconv.Itoa(line)
+		}
+		room := l.lanes - offset - len(lead)
+		parts := view.Wrap(text, room)
+		if len(parts) > 1 {
+			parts = append(parts[:1], view.Wrap(strings.TrimLeft(text[len(parts[0]):], " "), room-gutter)...)
+		}
+		for _, part := range parts {
+			s.line(padLeft(when, l.clock) + spaces(gutter) + padRight(spaces(offset)+lead+s.paint(part, tone), l.lanes) +
+				padLeft(s.paint(number, view.Quiet), l.line) + stores)
+			when, number, stores, lead = "", "", "", padRight(lead, l.lanes-offset-room+gutter)
+		}
+	}
+	write(row.When, "", label, row.Tone, row.Line, stores.String())
+	for _, call := range row.Inner {
+		write("", innerLead, call.Text, view.Plain, call.Line, "")
+	}
+}

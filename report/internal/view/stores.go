@@ -1,0 +1,119 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/stalemate/stalemate/model"
+)
+
+const localStore = "local"
+
+// A Holding is what the database, the replica or one key holds.
+type Holding struct {
+	Value string // empty if the key is absent
+	Mark  string // "stale" or "ahead", if the database has another version
+}
+
+// HoldingOf returns what a key holds.
+func HoldingOf(held model.Held) Holding {
+	holding := Holding{Value: Shorten(Visible(held.Value), maxText)}
+	switch {
+	case held.Stale:
+		holding.Mark = "stale"
+	case held.Wrong:
+		holding.Mark = "ahead"
+	}
+	return holding
+}
+
+func (h Holding) String() string {
+	if h.Mark != "" {
+		return h.Value + " " + h.Mark
+	}
+	return cmp.Or(h.Value, "-")
+}
+
+// Tone is Bad for a marked holding.
+func (h Holding) Tone() Tone {
+	if h.Mark != "" {
+		return Bad
+	}
+	return Plain
+}
+
+// StoreName spells where a key lives: "cache" or "node 1".
+func StoreName(held model.Held) string {
+	if held.Store == localStore {
+		return fmt.Sprintf("node %d", held.Node)
+	}
+	return Visible(held.Store)
+}
+
+// Changes spells each holding of row that differs from those before it, which may be nil.
+func (t *Trace) Changes(before []Holding, row Row) []Cell {
+	var changes []Cell
+	for i, holding := range row.Holds {
+		if before == nil && holding.Value != "" || before != nil && before[i] != holding {
+			changes = append(changes, Cell{Text: t.Stores[i] + ": " + holding.String(), Tone: holding.Tone()})
+		}
+	}
+	return changes
+}
+
+// stores is everything that holds a value at some step of a trace.
+type stores struct {
+	replica bool
+	keys    []model.Held
+}
+
+func compareKeys(a, b model.Held) int {
+	return cmp.Or(cmp.Compare(a.Store, b.Store), cmp.Compare(a.Node, b.Node), cmp.Compare(a.Key, b.Key))
+}
+
+func storesOf(steps []shown) stores {
+	var s stores
+	for _, step := range steps {
+		s.replica = s.replica || step.After.Replica != ""
+		for _, held := range step.After.Keys {
+			if i, found := slices.BinarySearchFunc(s.keys, held, compareKeys); !found {
+				s.keys = slices.Insert(s.keys, i, held)
+			}
+		}
+	}
+	return s
+}
+
+// names leaves out a key's name if no other key is in a store of its kind.
+func (s stores) names() []string {
+	names := []string{"db"}
+	if s.replica {
+		names = append(names, "replica")
+	}
+	for _, held := range s.keys {
+		name := StoreName(held)
+		if slices.ContainsFunc(s.keys, func(other model.Held) bool { return other.Store == held.Store && other.Key != held.Key }) {
+			name += " " + Shorten(Visible(held.Key), maxText)
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+func (s stores) holdings(after model.Snapshot) []Holding {
+	holdings := []Holding{{Value: Visible(after.DB)}}
+	if s.replica {
+		replica := Holding{Value: Visible(after.Replica)}
+		if after.Replica != after.DB {
+			replica.Mark = "stale"
+		}
+		holdings = append(holdings, replica)
+	}
+	keys := make([]Holding, len(s.keys))
+	for _, held := range after.Keys {
+		i, _ := slices.BinarySearchFunc(s.keys, held, compareKeys)
+		keys[i] = HoldingOf(held)
+	}
+	return append(holdings, keys...)
+}

@@ -1,0 +1,83 @@
+package view
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
+	"github.com/rivo/uniseg"
+)
+
+// Hidden reports whether r would steer a display, or go unseen, instead of being read.
+func Hidden(r rune) bool { return !unicode.IsGraphic(r) }
+
+// Visible spells each Hidden character and invalid byte of text as an escape, such as \n or \u202e.
+func Visible(text string) string {
+	var out strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if Hidden(r) || r == utf8.RuneError {
+			out.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
+		} else {
+			out.WriteRune(r)
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
+
+// Width counts the terminal columns of text, as tables do.
+func Width(text string) int { return twwidth.Width(text) }
+
+// Wrap breaks text into lines of at most width columns, at spaces where it can.
+func Wrap(text string, width int) []string {
+	var lines []string
+	for {
+		head := prefix(text, width)
+		if head == text {
+			return append(lines, text)
+		}
+		if space := strings.LastIndexByte(text[:len(head)+1], ' '); space > 0 {
+			head = text[:space]
+		}
+		lines = append(lines, strings.TrimRight(head, " "))
+		if text = strings.TrimLeft(text[len(head):], " "); text == "" {
+			return lines
+		}
+	}
+}
+
+// Shorten cuts text to width columns, and marks the cut.
+func Shorten(text string, width int) string {
+	const cut = "..."
+	if prefix(text, width) == text {
+		return text
+	}
+	return prefix(text, width-len(cut)) + cut
+}
+
+// prefix returns as much of text as fits in width columns, and at least one character.
+func prefix(text string, width int) string {
+	end := 0
+	for characters := uniseg.NewGraphemes(text); characters.Next(); {
+		if width -= Width(characters.Str()); width < 0 && end > 0 {
+			break
+		}
+		end += len(characters.Str())
+	}
+	return text[:end]
+}
+
+// Count spells a number of things: "no faults", "1 call", "5 calls".
+func Count(n int, noun string) string {
+	switch n {
+	case 0:
+		return "no " + noun + "s"
+	case 1:
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,69 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"strconv"
+
+	"github.com/stalemate/stalemate/fixtures"
+	"github.com/stalemate/stalemate/report/internal/view"
+)
+
+// Replay writes what real servers made of a fixture, as Text or JSON.
+func Replay(w io.Writer, r *fixtures.Replayed, o Options) error {
+	return subject{document: func() *view.Document { return replayDocument(r) }, json: jsonOf(r)}.write(w, o)
+}
+
+func replayDocument(r *fixtures.Replayed) *view.Document {
+	servers := string(r.Cache)
+	row := "The row is kept in the process."
+	if r.Database != fixtures.InProcess {
+		servers, row = servers+" and "+string(r.Database), "The row is in the table "+r.Table+"."
+	}
+	d := view.New(view.Good, "%s on %s: the servers AGREE with the model", r.Strategy, servers)
+	if !r.Agrees {
+		d = view.New(view.Bad, "%s on %s: the servers DISAGREE with the model", r.Strategy, servers)
+	}
+	d.Say(view.Quiet, "Every key starts with %s. %s", r.Prefix, row)
+	var log view.Log
+	for _, step := range r.Steps {
+		if step.Minor && len(step.Commands) == 0 && step.Agrees {
+			continue
+		}
+		log.Add(strconv.Itoa(step.Number), view.Cell{Text: cmp.Or(step.Actor, "system") + ": " + step.Text})
+		for _, command := range step.Commands {
+			log.Add("", view.Cell{Text: string(step.Place) + "> " + command.Sent})
+			log.Add("", view.Cell{Text: command.Reply, Tone: view.Quiet})
+		}
+		if step.Note != "" {
+			log.Add("", view.Cell{Text: step.Note, Tone: view.Quiet})
+		}
+		if !step.Agrees {
+			log.Add("", view.Cell{Text: "DISAGREES: the model gives " + step.Model + " and the server " + step.Server, Tone: view.Bad})
+		}
+	}
+	d.Blocks = append(d.Blocks, log)
+	d.Heading(view.Plain, "At the end:")
+	table := d.Table("what", "where", "it holds", "the model holds")
+	table.Add(holdingCells("the row", r.Row)...)
+	for _, key := range r.Keys {
+		table.Add(holdingCells(key.Key, key)...)
+	}
+	return d
+}
+
+func holdingCells(name string, h fixtures.Holding) []view.Cell {
+	spell := func(value string, hasTTL bool) string {
+		if hasTTL {
+			return value + ", with a TTL"
+		}
+		return value
+	}
+	held := view.Cell{Text: spell(h.Value, h.HasTTL)}
+	if !h.Agrees {
+		held.Text, held.Tone = held.Text+" (DISAGREES)", view.Bad
+	} else if h.Stale {
+		held.Text, held.Tone = held.Text+" (stale)", view.Bad
+	}
+	return append(view.Cells(name, string(h.Place)), held, view.Cell{Text: spell(h.Model, h.ModelHasTTL)})
+}

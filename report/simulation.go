@@ -1,0 +1,287 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/stalemate/stalemate/fixtures"
+	"github.com/stalemate/stalemate/model"
+	"github.com/stalemate/stalemate/report/internal/view"
+)
+
+// Simulation writes the runs and totals of a simulation, in any format.
+func Simulation(w io.Writer, s *fixtures.Simulation, o Options) error {
+	return subject{
+		document: func() *view.Document { return simulationDocument(s) },
+		json:     jsonOf(s),
+		suites:   func() ([]suite, error) { return simulationSuites(s) },
+	}.write(w, o)
+}
+
+func simulationDocument(s *fixtures.Simulation) *view.Document {
+	var d *view.Document
+	switch {
+	case s.Random != nil:
+		d = randomDocument(s)
+	case len(s.Runs) == 1:
+		d = runDocument(s.Runs[0])
+		addPlot(d, s.Runs)
+	default:
+		d = scenariosDocument(s)
+	}
+	if !slices.ContainsFunc(s.Runs, func(run fixtures.Run) bool { return run.Note == s.Note }) {
+		d.Say(view.Quiet, "%s", s.Note)
+	}
+	return d
+}
+
+// byScenario splits runs where the file changes.
+func byScenario(runs []fixtures.Run) [][]fixtures.Run {
+	var groups [][]fixtures.Run
+	for i, run := range runs {
+		if i == 0 || run.Scenario != runs[i-1].Scenario {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], run)
+	}
+	return groups
+}
+
+func scenariosDocument(s *fixtures.Simulation) *view.Document {
+	groups := byScenario(s.Runs)
+	d := view.New(view.Plain, "Simulation: %s of %s", view.Count(len(s.Runs), "run"), view.Count(len(groups), "schedule"))
+	for _, runs := range groups {
+		if len(runs) == 1 {
+			alone := runDocument(runs[0])
+			d.Heading(alone.Tone, "%s", alone.Title)
+			d.Blocks = append(d.Blocks, alone.Blocks...)
+		} else {
+			d.Heading(view.Plain, "%s", strings.TrimSuffix(runs[0].Scenario+": "+runs[0].Summary, ": "))
+			addRuns(d, runs)
+		}
+		addPlot(d, runs)
+	}
+	if len(groups) > 1 {
+		d.Heading(view.Plain, "Totals:")
+		table := d.Table("strategy", "runs", "reads", "stale reads", "max staleness", "runs that never heal")
+		for _, t := range s.Totals {
+			table.Add(append(view.Cells(t.Strategy, number(t.Runs), number(t.Reads), number(t.StaleReads), maxStaleness(t.Counts)),
+				alarm(t.NeverHeals, number(t.NeverHeals)))...)
+		}
+		d.List(view.Caution, "Also seen:", mishaps(s.Totals))
+	}
+	return d
+}
+
+func addRuns(d *view.Document, runs []fixtures.Run) {
+	table := d.Table("strategy", "reads", "stale reads", "max staleness", "outcome")
+	var notes []string
+	for _, run := range runs {
+		ending := outcome(run)
+		ending.Link = d.Attach(runDocument(run), ending.Tone != view.Bad)
+		table.Add(append(view.Cells(run.Strategy, number(run.Reads), number(run.StaleReads), maxStaleness(run.Counts)), ending)...)
+		for _, caveat := range caveats(run) {
+			notes = append(notes, run.Strategy+": "+caveat)
+		}
+		if run.Note != "" && !slices.Contains(notes, run.Note) {
+			notes = append(notes, run.Note)
+		}
+	}
+	d.List(view.Quiet, "Notes:", notes)
+}
+
+func randomDocument(s *fixtures.Simulation) *view.Document {
+	random := s.Random
+	d := view.New(view.Plain, "Random simulation: %s of %s each, seed %d",
+		view.Count(random.Runs, "run"), view.Count(random.Requests, "request"), random.Seed)
+	d.Say(view.Quiet, "Requests arrive at %g a second on %s; %s are writes, and %s stall while a pause is left. Faults: %v. %s",
+		random.Rate, view.Count(random.Scenario.Nodes, "node"), percent(random.WriteShare), percent(random.StallChance),
+		random.Scenario.Faults, latencies(random.Scenario))
+	shares := d.Table("strategy", "reads", "stale reads", "runs that never heal", "hit ratio", "db reads")
+	d.Heading(view.Plain, "Staleness of the stale reads:")
+	spread := d.Table("strategy", "p50", "p90", "p99", "max", "stalest run")
+	for _, t := range s.Totals {
+		shares.Add(slices.Concat(view.Cells(t.Strategy, number(t.Reads), percent(t.StaleShare)),
+			[]view.Cell{alarm(t.NeverHeals, percent(t.NeverHealsShare))}, view.Cells(percent(t.HitRatio), number(t.DBReads)))...)
+		cells := view.Cells(t.Strategy, none, none, none, none, none)
+		if t.StaleReads > 0 {
+			cells = view.Cells(t.Strategy, t.Staleness.P50.String(), t.Staleness.P90.String(), t.Staleness.P99.String(), maxStaleness(t.Counts), none)
+		}
+		if i := slices.IndexFunc(s.Runs, func(run fixtures.Run) bool { return run.Strategy == t.Strategy }); i >= 0 {
+			cells[len(cells)-1] = view.Cell{Text: strconv.Itoa(s.Runs[i].Number), Link: d.Attach(runDocument(s.Runs[i]), true)}
+		}
+		spread.Add(cells...)
+	}
+	addPlot(d, s.Runs)
+	d.List(view.Caution, "Also seen:", mishaps(s.Totals))
+	return d
+}
+
+func runDocument(run fixtures.Run) *view.Document {
+	ending := outcome(run)
+	d := view.New(ending.Tone, "%s in %s: %s", run.Strategy, run.Scenario, ending.Text)
+	d.Say(view.Quiet, "%s", strings.TrimSpace(run.Summary+" "+settings(run.Params)))
+	if run.Trace == nil {
+		d.Say(view.Quiet, "The run is too long to show step by step.")
+	} else {
+		d.Trace(view.Schedule{Trace: *run.Trace, Timed: timed(*run.Trace), Source: run.Source})
+	}
+	figures := fmt.Sprintf("%s of %s", number(run.StaleReads), number(run.Reads))
+	if run.StaleReads > 0 {
+		figures += ", with a max staleness of " + run.MaxStaleness.String()
+	}
+	d.Say(view.Plain, "Stale reads: %s.", figures)
+	d.List(view.Quiet, "Notes:", caveats(run))
+	d.Say(view.Quiet, "%s", run.Note)
+	return d
+}
+
+// timed reports whether time passes in a trace whose scenario is not at hand.
+func timed(trace model.Trace) bool {
+	return slices.ContainsFunc(trace.Steps, func(s model.Step) bool { return s.At > 0 })
+}
+
+func outcome(run fixtures.Run) view.Cell {
+	cell := view.Cell{Text: "undecided", Tone: view.Caution}
+	if run.Heals != nil {
+		cell = view.Cell{Text: "heals"}
+		if !*run.Heals {
+			cell = view.Cell{Text: neverHealsWords, Tone: view.Bad}
+		}
+	}
+	return withMishaps(cell, run.LostWrite, run.Deadlock)
+}
+
+func caveats(run fixtures.Run) []string {
+	var texts []string
+	if run.Undecided != "" {
+		texts = append(texts, "whether it heals is undecided: "+run.Undecided)
+	}
+	if len(run.Unplaced) > 0 {
+		texts = append(texts, "it had no place for "+series(run.Unplaced))
+	}
+	return texts
+}
+
+func mishaps(totals []fixtures.Total) []string {
+	var texts []string
+	for _, t := range totals {
+		for _, mishap := range []struct {
+			runs int
+			what string
+		}{{t.LostWrites, "a lost write"}, {t.Deadlocks, "a deadlock"}, {t.Undecided, "no telling whether it heals"}} {
+			if mishap.runs > 0 {
+				texts = append(texts, fmt.Sprintf("%s: %s in %s", t.Strategy, mishap.what, view.Count(mishap.runs, "run")))
+			}
+		}
+	}
+	return texts
+}
+
+func addPlot(d *view.Document, runs []fixtures.Run) {
+	title := "Staleness of each read, by when it ended"
+	if slices.ContainsFunc(runs, func(run fixtures.Run) bool { return run.Thinned }) {
+		title = "Staleness of the stalest read of each stretch of time"
+	}
+	plot := d.Plot(title)
+	for _, run := range runs {
+		points := make([]view.Point, len(run.Points))
+		for i, p := range run.Points {
+			points[i] = view.Point(p)
+		}
+		name := run.Strategy
+		if run.Number > 0 {
+			name += fmt.Sprintf(", run %d", run.Number)
+		}
+		plot.Add(name, points)
+	}
+}
+
+func number(n int) string { return humanize.Comma(int64(n)) }
+
+// percent never rounds a share to nothing or to everything.
+func percent(share float64) string {
+	switch {
+	case share > 0 && share < 0.0001:
+		return "<0.01%"
+	case share < 1 && share > 0.9999:
+		return ">99.99%"
+	}
+	return strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.2f", 100*share), "0"), ".") + "%"
+}
+
+func maxStaleness(c fixtures.Counts) string {
+	if c.StaleReads == 0 {
+		return none
+	}
+	return c.MaxStaleness.String()
+}
+
+func alarm(count int, text string) view.Cell {
+	if count > 0 {
+		return view.Cell{Text: text, Tone: view.Bad}
+	}
+	return view.Cell{Text: text}
+}
+
+// simulationSuites has a suite for each strategy. A random simulation is judged by all its runs, not the one kept.
+func simulationSuites(s *fixtures.Simulation) ([]suite, error) {
+	var suites []suite
+	for _, t := range s.Totals {
+		result := suite{Name: view.Visible(t.Strategy)}
+		add := func(name string, total fixtures.Total, body *view.Document) error {
+			cases, err := simulatedCases(result.Name, name, total, body)
+			result.Cases = append(result.Cases, cases...)
+			return err
+		}
+		if s.Random != nil {
+			if err := add("random runs", t, &view.Document{}); err != nil {
+				return nil, err
+			}
+		}
+		for _, run := range s.Runs {
+			if s.Random == nil && run.Strategy == t.Strategy {
+				if err := add(run.Scenario, totalOf(run), runDocument(run)); err != nil {
+					return nil, err
+				}
+			}
+		}
+		suites = append(suites, result)
+	}
+	return suites, nil
+}
+
+func totalOf(run fixtures.Run) fixtures.Total {
+	one := map[bool]int{true: 1}
+	return fixtures.Total{
+		Runs: 1, NeverHeals: one[run.Heals != nil && !*run.Heals], Undecided: one[run.Heals == nil],
+		LostWrites: one[run.LostWrite], Deadlocks: one[run.Deadlock],
+	}
+}
+
+// simulatedCases has a case for each requirement that a check has by default.
+func simulatedCases(class, name string, t fixtures.Total, body *view.Document) (cases []testCase, err error) {
+	for _, requirement := range []struct {
+		name            string
+		failed, unknown int
+	}{{"heals", t.NeverHeals, t.Undecided}, {"durable", t.LostWrites, 0}, {"no-deadlock", t.Deadlocks, 0}} {
+		c := testCase{Name: view.Visible(name + ": " + requirement.name), Class: class}
+		runs := fmt.Sprintf(" in %d of %s", cmp.Or(requirement.failed, requirement.unknown), view.Count(t.Runs, "run"))
+		if requirement.failed > 0 {
+			c.Failure, err = newProblem("violated"+runs, body)
+		} else if requirement.unknown > 0 {
+			c.Error, err = newProblem("undecided"+runs, body)
+		}
+		if err != nil {
+			return nil, err
+		}
+		cases = append(cases, c)
+	}
+	return cases, nil
+}

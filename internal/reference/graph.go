@@ -9,6 +9,7 @@ package reference
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/stalemate/stalemate/internal/optree"
 	"github.com/stalemate/stalemate/internal/rules"
@@ -24,10 +25,6 @@ type Options struct {
 	Scenario  model.Scenario
 	Monotonic bool // follow whether reads go backwards
 	MaxStates int
-
-	// A caller that knows the strategy may save states with these.
-	IgnoresReplica   bool // it never reads the replica
-	IgnoresExistence bool // it never asks whether a row exists
 }
 
 // A Graph is every state of one strategy in one scenario.
@@ -73,11 +70,11 @@ func Explore(strategy *model.Strategy, opts Options) (*Graph, error) {
 	b := builder{
 		Options: opts,
 		graph:   g,
-		rules:   &rules.Rules{Tree: optree.New(strategy), Scenario: opts.Scenario, Lagging: !opts.IgnoresReplica},
+		rules:   &rules.Rules{Tree: optree.New(strategy), Scenario: opts.Scenario, Lagging: mayMention(strategy, "replica")},
 		ids:     map[string]int{},
 	}
 	b.add(&state{world: b.rules.Initial(true)})
-	if !opts.IgnoresExistence {
+	if mayMention(strategy, "exists") {
 		b.add(&state{world: b.rules.Initial(false)})
 	}
 	g.initial, g.timed = len(b.states), b.rules.Timed()
@@ -98,6 +95,11 @@ func Explore(strategy *model.Strategy, opts Options) (*Graph, error) {
 	}
 	g.findComponents()
 	return g, nil
+}
+
+// mayMention is false only for a script without the word, which cannot use what it names.
+func mayMention(strategy *model.Strategy, word string) bool {
+	return strategy.Source == nil || strings.Contains(strategy.Source.Text, word)
 }
 
 // States counts the states.

@@ -15,7 +15,7 @@ var grammarText string
 var grammar = parseGrammar(grammarText)
 
 var (
-	inlineChoice  = regexp.MustCompile(`\[\[(.*?\]?)\]\]`)
+	inlineChoice  = regexp.MustCompile(`\[\[(.*?)\]\]`)
 	ruleReference = regexp.MustCompile(`\$\w+`)
 )
 

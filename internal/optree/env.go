@@ -83,7 +83,7 @@ func (r *Run) Forget(name string) { r.ask(Op{Kind: Forget, Local: true, Key: nam
 // PureAtomic is Atomic for an fn that can tell its caller nothing but its
 // result. Histories that differ only inside fn then share a node.
 func (r *Run) PureAtomic(local bool, fn func() model.Value) model.Value {
-	return store{r, local}.atomic(true, fn)
+	return store{r, local}.atomic(!r.tree.KeepAtomics, fn)
 }
 
 func (r *Run) holding(local bool, name string, fn func()) {

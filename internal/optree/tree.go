@@ -50,13 +50,17 @@ type Tree struct {
 	// SawExistence is set once a function has asked whether version 0 exists.
 	SawExistence bool
 
-	roots [OnMessage + 1]*Node
-	size  int
+	// KeepAtomics treats no atomic as pure, to test that doing so changes nothing.
+	KeepAtomics bool
+
+	roots   [OnMessage + 1]*Node
+	endings map[string]*Node
+	size    int
 }
 
 // New returns the tree of a strategy, not yet grown.
 func New(strategy *model.Strategy) *Tree {
-	t := &Tree{Strategy: strategy}
+	t := &Tree{Strategy: strategy, endings: map[string]*Node{}}
 	for f := range t.roots {
 		t.size++
 		t.roots[f] = &Node{Op: Op{Kind: Begin}, ID: t.size, Hash: uint64(f), function: Function(f)}
@@ -93,6 +97,19 @@ func (t *Tree) Next(node *Node, names Names, reply Reply) (*Node, Names) {
 		node.children[string(key)] = child
 	}
 	return child, names
+}
+
+// Ending returns one node for all the histories that end as node does.
+func (t *Tree) Ending(node *Node) *Node {
+	key := value.Encode(node.Op.Value)
+	key.Bools(node.Hit)
+	ending := t.endings[string(key)]
+	if ending == nil {
+		t.size++
+		ending = &Node{Op: node.Op, ID: t.size, Hash: key.Hash(0), Versions: value.VersionsIn(node.Op.Value), Hit: node.Hit}
+		t.endings[string(key)] = ending
+	}
+	return ending
 }
 
 func (t *Tree) grow(node *Node) {

@@ -149,10 +149,7 @@ func describeRun(step *model.Step, a *Actor, played Played, before moment) {
 	if event.Reply != nil {
 		step.Reply = event.Reply.String()
 	}
-	lock := "the row lock"
-	if event.Op.Local {
-		lock = "lock " + step.Key
-	}
+	lock := LockName(event.Op.Local, step.Key)
 	switch event.Op.Kind {
 	case optree.Mistake:
 		step.Text = "makes the mistake"
@@ -249,6 +246,14 @@ func (p *Player) Doing(a *Actor) string {
 	return "it is " + p.position(a)
 }
 
+// LockName spells a node's mutex, or the row's lock.
+func LockName(local bool, name string) string {
+	if local {
+		return "lock " + name
+	}
+	return "the row lock"
+}
+
 // KeyName spells a key with its store: "k", or "k on node 1".
 func KeyName(slot rules.Slot) string {
 	if slot.Local {
@@ -264,7 +269,7 @@ func Snapshot(w *rules.World) model.Snapshot {
 		snapshot.Keys = append(snapshot.Keys, model.Held{
 			Store: optree.StoreName(entry.Local), Node: entry.Node, Key: entry.Key,
 			Value: entry.Value.String(), TTL: entry.TTL.Limit,
-			Wrong: slices.ContainsFunc(value.Rows(entry.Value), func(row value.Row) bool { return row.Version != w.Row.Version }),
+			Wrong: w.Wrong(entry),
 			Stale: slices.ContainsFunc(value.Rows(entry.Value), func(row value.Row) bool { return row.Version < w.Row.Version }),
 		})
 	}

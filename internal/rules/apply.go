@@ -145,16 +145,22 @@ func (s *step) launch(a *Actor, argument model.Value) {
 func (s *step) begin(a *Actor) {
 	op := a.At.Op
 	a.Returning, a.Loading, a.MayPause, a.Timer = false, false, op.Kind.IsCall(), Timer{}
+	if op.Kind.IsCall() || op.Kind == optree.Sleep {
+		a.Timer = s.w.timer(s.Limit(op), op.Kind == optree.Sleep)
+	}
+}
+
+// Limit is the longest that op lasts without a pause.
+func (r *Rules) Limit(op optree.Op) model.Millis {
 	switch {
 	case op.Kind == optree.Sleep:
-		a.Timer = s.w.timer(op.TTL, true)
+		return op.TTL
 	case op.CanFail():
-		a.Timer = s.w.timer(s.Scenario.CacheLatency, false)
-	case op.Kind.UsesStore():
-		a.Timer = s.w.timer(0, false)
-	case op.Kind.IsCall():
-		a.Timer = s.w.timer(s.Scenario.DBLatency, false)
+		return r.Scenario.CacheLatency
+	case op.Kind.IsCall() && !op.Local:
+		return r.Scenario.DBLatency
 	}
+	return 0
 }
 
 // advance gives a the reply to its operation.

@@ -208,6 +208,14 @@ func (w *World) Urgent() bool {
 // LostWrite reports whether the row is older than a draft of a write that returned.
 func (w *World) LostWrite() bool { return w.Row.Version < w.Promised }
 
+// HoldsWrongRow reports whether some key holds a version other than the database's.
+func (w *World) HoldsWrongRow() bool { return slices.ContainsFunc(w.Entries, w.Wrong) }
+
+// Wrong reports whether entry holds a version other than the database's.
+func (w *World) Wrong(entry Entry) bool {
+	return slices.ContainsFunc(value.Rows(entry.Value), func(row value.Row) bool { return row.Version != w.Row.Version })
+}
+
 // Timers lists the running timers: TTLs first, in the order of Entries.
 func (w *World) Timers() []*Timer {
 	var timers []*Timer

@@ -1,0 +1,110 @@
+package explore
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/stalemate/stalemate/explore/internal/witness"
+	"github.com/stalemate/stalemate/internal/play"
+	"github.com/stalemate/stalemate/model"
+)
+
+// describe makes a counterexample of a witness, and says in words what goes wrong in it.
+func describe(r Requirement, path *witness.Path, w *witness.Witness) Counterexample {
+	example := Counterexample{
+		Property: r.Property, Requirement: r.String(),
+		Faults: path.Faults, Calls: path.Calls, Counted: w.Counted, Trace: w.Trace,
+	}
+	var sentences []string
+	switch r.Property {
+	case PropertyDurable:
+		sentences = []string{lostWrite(w.Steps, path.World.Promised), play.Faults(w.Trace)}
+	case PropertyDBReads:
+		sentences = []string{stampede(w.Waiting, r.AtMost), play.Faults(w.Trace)}
+	case PropertyNoDeadlock:
+		sentences = []string{deadlock(w.Waiting), play.Faults(w.Trace)}
+	default:
+		cause := play.Explain(w.Trace)
+		example.Line = cause.Line
+		sentences = []string{cause.Text, consequence(r, path.Lasso != nil, cause, w.Steps)}
+	}
+	example.Cause = strings.TrimSpace(strings.Join(sentences, " "))
+	return example
+}
+
+func lastRead(steps []model.Step) model.Step {
+	for _, step := range slices.Backward(steps) {
+		if step.Read != nil {
+			return step
+		}
+	}
+	return model.Step{Read: &model.Read{}}
+}
+
+// consequence says what the last read of a schedule means for r.
+func consequence(r Requirement, forEver bool, cause play.Cause, steps []model.Step) string {
+	end := lastRead(steps)
+	row := fmt.Sprintf("v%d", end.Read.Version)
+	switch {
+	case forEver && cause.Held != nil && cause.Held.TTL == 0:
+		where := ""
+		if cause.Held.Store == "local" {
+			where = fmt.Sprintf(" on node %d", cause.Held.Node)
+		}
+		return fmt.Sprintf("Nothing has to remove it, so later reads%s can return %s until the next write.", where, row)
+	case forEver:
+		return fmt.Sprintf("Later reads renew it before its TTL runs out, so they can return %s until the next write.", row)
+	case r.Property == PropertyMonotonic:
+		return fmt.Sprintf("So %s returns %s, though a read that ended before it started had returned a newer version.", end.Actor, row)
+	case r.Property == PropertyFresh:
+		return fmt.Sprintf("So %s returns %s, though the write of v%d had ended before it started.", end.Actor, row, end.Read.Version+end.Read.Behind)
+	}
+	return staleBy(end)
+}
+
+func staleBy(end model.Step) string {
+	return fmt.Sprintf("So %s returns v%d, %v after that version was superseded.", end.Actor, end.Read.Version, end.Read.Staleness)
+}
+
+func explainStaleness(trace model.Trace) string {
+	return play.Explain(trace).Text + " " + staleBy(lastRead(trace.Steps))
+}
+
+func lostWrite(steps []model.Step, version int) string {
+	row := fmt.Sprintf("v%d", version)
+	by := func(name string) int {
+		return slices.IndexFunc(steps, func(s model.Step) bool { return s.Name == name && strings.Split(s.Reply, "(")[0] == row })
+	}
+	writer, db := steps[by("db.draft")].Actor, steps[len(steps)-1].After.DB
+	if commit := by("db.commit"); commit >= 0 {
+		return fmt.Sprintf("The write of %s by %s returned and %s committed it, but a commit of the older %s came later and replaced it.",
+			row, writer, steps[commit].Actor, db)
+	}
+	return fmt.Sprintf("The write of %s by %s returned, but nothing committed it: the database stays at %s.", row, writer, db)
+}
+
+func stampede(running []witness.Waiter, allowed int64) string {
+	var loading []string
+	for _, actor := range running {
+		if actor.ReadsDB {
+			loading = append(loading, actor.Name)
+		}
+	}
+	return fmt.Sprintf("Nothing holds back %s: with %s under way at once, the limit of %d is passed.",
+		english.WordSeries(loading, "and"), english.Plural(len(loading), "database read", ""), allowed)
+}
+
+func deadlock(running []witness.Waiter) string {
+	var waits []string
+	for _, actor := range running {
+		wait := fmt.Sprintf("%s waits for %s", actor.Name, actor.WaitsFor)
+		if len(actor.Holds) > 0 {
+			wait = fmt.Sprintf("%s holds %s and waits for %s", actor.Name, english.WordSeries(actor.Holds, "and"), actor.WaitsFor)
+		}
+		waits = append(waits, wait)
+	}
+	return "Nothing can go on: " + strings.Join(waits, "; ") + "."
+}

@@ -1,0 +1,166 @@
+package explore
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stalemate/stalemate/model"
+)
+
+// CompareOptions says how to compare strategies. They are ranked if Require is set.
+type CompareOptions struct {
+	Options
+	// Matrix also checks each strategy with one fault of each kind, in place of the scenario's faults.
+	Matrix bool
+}
+
+// Compare checks several strategies in one scenario.
+func Compare(ctx context.Context, strategies []*model.Strategy, opts CompareOptions) (*Comparison, error) {
+	filled, err := opts.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	comparison := &Comparison{Scenario: filled.Scenario, Rows: []Row{}}
+	for _, strategy := range strategies {
+		row, err := compareOne(ctx, strategy, CompareOptions{filled, opts.Matrix})
+		if err != nil {
+			return nil, err
+		}
+		comparison.Rows = append(comparison.Rows, row)
+	}
+	if len(opts.Require) > 0 {
+		comparison.rank(opts.Require)
+	}
+	return comparison, nil
+}
+
+func compareOne(ctx context.Context, strategy *model.Strategy, opts CompareOptions) (Row, error) {
+	result, err := Check(ctx, strategy, opts.Options)
+	if err != nil {
+		return Row{}, err
+	}
+	row := Row{Result: result, AnyTiming: result.Verdict, Cost: costOf(strategy, opts.Scenario)}
+	// Any timing allows all that bounded timing does, so what never heals stays so.
+	if opts.Scenario.Timing == model.Bounded && result.Verdict != NeverHeals {
+		loose := opts.Options
+		loose.Scenario.Timing, loose.Require, loose.judgeOnly = model.Any, nil, true
+		untimed, err := Check(ctx, strategy, loose)
+		if err != nil {
+			return Row{}, err
+		}
+		row.AnyTiming = untimed.Verdict
+	}
+	if !opts.Matrix {
+		return row, nil
+	}
+	for _, fault := range model.AllFaults() {
+		opts.Scenario.Faults = model.Faults{fault: 1}
+		faulty, err := Check(ctx, strategy, opts.Options)
+		if err != nil {
+			return Row{}, err
+		}
+		row.Matrix = append(row.Matrix, Cell{Fault: fault, Result: faulty})
+	}
+	return row, nil
+}
+
+// A criterion is one measure of a row, of which less is better.
+type criterion struct {
+	name    string
+	measure func(Row) int64
+}
+
+var criteria = []criterion{
+	{"the lowest worst staleness", func(r Row) int64 {
+		switch worst := r.Result.WorstStaleness; {
+		case worst == nil:
+			return 0
+		case worst.Bounded:
+			return int64(*worst.Ms)
+		}
+		return math.MaxInt64
+	}},
+	{"the best verdict", func(r Row) int64 { return int64(slices.Index([]Verdict{Fresh, Heals, NeverHeals}, r.Result.Verdict)) }},
+	{"the fewest calls for a hit", func(r Row) int64 { return int64(r.Cost.Hit) }},
+	{"the fewest calls for a miss", func(r Row) int64 { return int64(r.Cost.Miss) }},
+	{"the fewest calls for a write", func(r Row) int64 { return int64(r.Cost.Write) }},
+	{"the fewest database reads at once", func(r Row) int64 { return int64(r.Result.PeakDBReads) }},
+}
+
+// criteriaFor has the verdict stand in for the worst staleness where that is not defined.
+func criteriaFor(timing model.Timing) []criterion {
+	if timing == model.Any {
+		return criteria[1:]
+	}
+	return slices.Concat(criteria[:1], criteria[2:])
+}
+
+func (c *Comparison) rank(require []Requirement) {
+	for _, r := range require {
+		c.Require = append(c.Require, r.String())
+	}
+	var meet, miss []Row
+	for _, row := range c.Rows {
+		if row.RuledOut = ruledOut(row.Result); row.RuledOut == "" {
+			meet = append(meet, row)
+		} else {
+			miss = append(miss, row)
+		}
+	}
+	by := criteriaFor(c.Scenario.Timing)
+	slices.SortStableFunc(meet, func(a, b Row) int {
+		_, order := decider(by, a, b)
+		return order
+	})
+	for i := range meet {
+		meet[i].Rank = i + 1
+	}
+	if c.Rows = slices.Concat(meet, miss); len(meet) > 0 {
+		c.Pick = &Pick{Strategy: meet[0].Result.Strategy, Reason: reason(by, meet)}
+	}
+}
+
+// decider returns the index of the first criterion that tells two rows apart, and their order by it.
+func decider(by []criterion, a, b Row) (index, order int) {
+	for i, c := range by {
+		if order := cmp.Compare(c.measure(a), c.measure(b)); order != 0 {
+			return i, order
+		}
+	}
+	return len(by), 0
+}
+
+func reason(by []criterion, ranked []Row) string {
+	if len(ranked) == 1 {
+		return "it is the only one that meets the requirements"
+	}
+	lead := "of those that meet the requirements it has " + by[0].name
+	if worst := ranked[0].Result.WorstStaleness; worst != nil {
+		lead += fmt.Sprintf(" (%v)", worst)
+	}
+	switch i, _ := decider(by, ranked[0], ranked[1]); i {
+	case 0:
+		return lead
+	case len(by):
+		return lead + ", and costs the same as " + ranked[1].Result.Strategy + ", which was listed later"
+	default:
+		return fmt.Sprintf("%s, and beats %s with %s (%d)", lead, ranked[1].Result.Strategy, by[i].name, by[i].measure(ranked[0]))
+	}
+}
+
+func ruledOut(result *Result) string {
+	if result.Status() == Unknown {
+		return "inconclusive: " + result.Stopped.Message
+	}
+	var reasons []string
+	for _, j := range result.Requirements {
+		if j.Status == Violated {
+			reasons = append(reasons, j.Requirement+": "+j.Detail)
+		}
+	}
+	return strings.Join(reasons, "; ")
+}

@@ -1,0 +1,236 @@
+package explore
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stalemate/stalemate/explore/internal/witness"
+	"github.com/stalemate/stalemate/internal/space"
+	"github.com/stalemate/stalemate/internal/zone"
+	"github.com/stalemate/stalemate/model"
+)
+
+// noStaleness is the Staleness of a goal that has none.
+const noStaleness = -1
+
+// illustrate adds a schedule for each violated requirement, and one for the worst staleness.
+func (c *checker) illustrate(result *Result, f *findings) error {
+	for i, r := range c.requirements() {
+		if result.Requirements[i].Status != Violated {
+			continue
+		}
+		found, err := c.counterexamples(r, f)
+		if err != nil {
+			return err
+		}
+		result.Counterexamples = append(result.Counterexamples, found...)
+	}
+	if worst := result.WorstStaleness; worst != nil && worst.Bounded && *worst.Ms > 0 {
+		var err error
+		if result.WorstCase, err = c.worstCase(f.staleness); err != nil {
+			return err
+		}
+	}
+	result.Stopped = cmp.Or(result.Stopped, f.stop)
+	return nil
+}
+
+// target returns where a counterexample of r ends, and what its states must remember.
+func (c *checker) target(r Requirement, f *findings) (witness.Goal, space.Question) {
+	goal, questions := witness.Goal{Staleness: noStaleness}, c.floorQuestions()
+	switch r.Property {
+	case PropertyHeals:
+		goal.Doom, questions = true, 0
+	case PropertyFresh:
+		goal.Doom, questions = f.neverHeals, space.Behind
+		goal.Edge = func(e space.Edge) bool { return e.Read != nil && e.Read.Behind > 0 }
+	case PropertyMonotonic:
+		goal.Edge, questions = func(e space.Edge) bool { return e.Read != nil && e.Read.Backwards }, space.Backwards
+	case PropertyStaleness:
+		goal.Staleness, questions = r.AtMost, space.Staleness
+	case PropertyDurable:
+		goal.State = func(st *space.Stepper) bool { return st.Settled() && st.World.LostWrite() }
+	case PropertyDBReads:
+		goal.State = func(st *space.Stepper) bool { return int64(st.DBReads()) > r.AtMost }
+	case PropertyNoDeadlock:
+		goal.State = (*space.Stepper).Deadlocked
+	}
+	return goal, questions
+}
+
+// statesForHardCases bounds the search for a schedule that may be endlessly long, or not be there.
+const statesForHardCases = 200_000
+
+// counterexamples returns the cheapest schedule that violates r or, under All, the cheapest of each cause.
+func (c *checker) counterexamples(r Requirement, f *findings) ([]Counterexample, error) {
+	goal, questions := c.target(r, f)
+	if c.All {
+		questions |= space.Causes
+	}
+	most := int64(math.MaxInt64)
+	if r.Property == PropertyStaleness && f.staleness == zone.Infinity || c.All && f.stop != nil {
+		most = statesForHardCases + 4*c.stats.States
+	}
+	s := c.newSpace(c.Scenario, questions, space.LazyFloors)
+	search, causes := witness.New(c.ctx, s, goal), causes{}
+	var found []Counterexample
+	for len(found) == 0 || c.All {
+		path := search.Next(most)
+		if path == nil {
+			if stop := c.stopped(); stop != nil && !c.graced && len(found) == 0 {
+				f.stop = cmp.Or(f.stop, stop)
+				c.grace()
+				return c.counterexamples(r, f)
+			}
+			f.stop = cmp.Or(f.stop, c.stopped())
+			break
+		}
+		if c.All && !causes.worthRealizing(path) {
+			continue
+		}
+		w, err := witness.Realize(s.Rules, path, goal.Staleness)
+		if err != nil {
+			return nil, err
+		}
+		example := describe(r, path, w)
+		if !c.All || causes.isNew(example.Line, path) {
+			found = append(found, example)
+		}
+	}
+	if err := c.keepsUp(s); err != nil || len(found) > 0 {
+		return found, err
+	}
+	return c.standIn(r, f)
+}
+
+// standIn is for a violation that is certain, but whose own schedule was not found.
+func (c *checker) standIn(r Requirement, f *findings) ([]Counterexample, error) {
+	found := []Counterexample{{Trace: model.Trace{
+		Steps: []model.Step{}, Cause: "The search stopped before it had found the shortest schedule.",
+	}}}
+	var err error
+	if r.Property == PropertyStaleness && f.neverHeals {
+		found, err = c.counterexamples(Requirement{Property: PropertyHeals}, f)
+	} else if f.stop == nil {
+		found[0].Cause = "Later reads keep an old row alive for as long as they like; a schedule that passes this bound is too long to show."
+	}
+	for i := range found {
+		found[i].Property, found[i].Requirement = r.Property, r.String()
+	}
+	return found, err
+}
+
+// causes tells the counterexamples of one requirement apart, cheapest first.
+type causes struct {
+	tried map[string]bool
+	hits  map[int][][]string // for each line, the faults of its causes so far
+}
+
+// worthRealizing reports whether path ends with rows from other lines, or other faults, than all before it.
+func (c *causes) worthRealizing(path *witness.Path) bool {
+	signature := hitsOf(path)
+	for _, entry := range path.World.Entries {
+		if path.World.Wrong(entry) {
+			signature = append(signature, fmt.Sprint(entry.Slot, entry.Line, entry.TTL.On))
+		}
+	}
+	if n := len(path.Hops); n > 0 && path.Lasso == nil {
+		signature = append(signature, fmt.Sprint(path.Hops[n-1].Source))
+	}
+	key := strings.Join(signature, "\n")
+	if c.tried[key] {
+		return false
+	}
+	if c.tried == nil {
+		c.tried, c.hits = map[string]bool{}, map[int][][]string{}
+	}
+	c.tried[key] = true
+	return true
+}
+
+// isNew reports whether no earlier cause has this line and only some of path's faults.
+func (c *causes) isNew(line int, path *witness.Path) bool {
+	hits := hitsOf(path)
+	if slices.ContainsFunc(c.hits[line], func(fewer []string) bool { return includes(hits, fewer) }) {
+		return false
+	}
+	c.hits[line] = append(c.hits[line], hits)
+	return true
+}
+
+func hitsOf(path *witness.Path) []string { return slices.Collect(strings.Lines(path.World.Hits)) }
+
+// includes reports whether one sorted multiset has all of another.
+func includes(all, some []string) bool {
+	for _, item := range all {
+		if len(some) > 0 && some[0] == item {
+			some = some[1:]
+		}
+	}
+	return len(some) == 0
+}
+
+// fromSmallBounds looks for a schedule with few requests before it allows more.
+// That is quicker, and the schedule need not be the cheapest.
+func (c *checker) fromSmallBounds(goal witness.Goal, questions space.Question, mostStates int64) (*witness.Witness, error) {
+	for size := 1; ; size++ {
+		scenario := c.Scenario
+		scenario.Readers, scenario.Writers = min(scenario.Readers, size), min(scenario.Writers, size)
+		s := c.newSpace(scenario, questions, 0)
+		path := witness.New(c.ctx, s, goal).Next(mostStates)
+		if err := c.keepsUp(s); err != nil {
+			return nil, err
+		}
+		if path != nil {
+			return witness.Realize(s.Rules, path, goal.Staleness)
+		}
+		if size >= max(c.Scenario.Readers, c.Scenario.Writers) {
+			return nil, nil
+		}
+	}
+}
+
+func (c *checker) worstCase(staleness int64) (*WorstCase, error) {
+	w, err := c.fromSmallBounds(witness.Goal{Staleness: staleness - 1}, space.Staleness, math.MaxInt64)
+	if w == nil {
+		return nil, err
+	}
+	worst := &WorstCase{Trace: w.Trace}
+	worst.Cause = explainStaleness(w.Trace)
+	for _, wait := range w.Waits {
+		same := func(p Part) bool { return p.Name == wait.Name && p.Each == wait.Length }
+		if i := slices.IndexFunc(worst.Parts, same); i >= 0 {
+			worst.Parts[i].Count++
+		} else if wait.Length != 0 {
+			worst.Parts = append(worst.Parts, Part{Name: wait.Name, Count: 1, Each: wait.Length})
+		}
+	}
+	return worst, nil
+}
+
+// mistake returns the error for a strategy that makes a mistake somewhere in s,
+// with a short schedule that reaches it. A longer one may be known already.
+func (c *checker) mistake(s *space.Space, known *witness.Path) error {
+	const mostStates = 50_000
+	goal := witness.Goal{Staleness: noStaleness, Edge: func(e space.Edge) bool { return e.Err != nil }}
+	most := int64(math.MaxInt64)
+	if known != nil {
+		most = mostStates
+	}
+	w, err := c.fromSmallBounds(goal, c.floorQuestions(), most)
+	if w == nil && err == nil && known != nil {
+		w, err = witness.Realize(s.Rules, known, noStaleness)
+	}
+	switch {
+	case err != nil:
+		return err
+	case w == nil:
+		return s.Facts().Mistake
+	}
+	mistake := *w.Err
+	mistake.Trace = &w.Trace
+	return &mistake
+}

@@ -1,0 +1,113 @@
+package witness
+
+import (
+	"github.com/stalemate/stalemate/internal/optree"
+	"github.com/stalemate/stalemate/internal/play"
+	"github.com/stalemate/stalemate/internal/rules"
+	"github.com/stalemate/stalemate/model"
+)
+
+// A rehearsal plays a plan with each step's index as its time, so that a
+// timer's Start says which step started it, and collects what the timers demand.
+type rehearsal struct {
+	timetable
+	visible []int // the steps that a trace shows
+	// The last stale read, and the commit that superseded its version.
+	staleRead, superseded int
+
+	player *play.Player
+	calls  map[*play.Actor]Wait // the usual limit of each actor's call or sleep
+	known  map[timerKey]int     // the bound that each timer has so far
+}
+
+type timerKey struct {
+	start int64
+	limit model.Millis
+	name  string
+}
+
+func rehearse(r *rules.Rules, rowExists bool, moves []planned) (*rehearsal, error) {
+	h := &rehearsal{player: play.New(r, rowExists), calls: map[*play.Actor]Wait{}, known: map[timerKey]int{}}
+	h.steps, h.player.Unchecked = len(moves), true
+	err := perform(h.player, moves, func(i int, mover *play.Actor) model.Millis {
+		if r.Timed() {
+			h.constrain(i, mover, moves[i].Move)
+		}
+		if i > 0 {
+			h.atLeast(i-1, i, 0)
+		}
+		return model.Millis(i)
+	}, func(i int, played play.Played) {
+		if !played.Step.Minor || i == 0 {
+			h.visible = append(h.visible, i)
+		}
+		if read := played.Step.Read; read != nil && read.Stale {
+			h.staleRead, h.superseded = i, i-int(read.Staleness)
+		}
+	})
+	return h, err
+}
+
+// constrain adds what the state just before step i demands of its time.
+func (h *rehearsal) constrain(i int, mover *play.Actor, move rules.Move) {
+	w := h.player.World
+	if h.player.Urgent() {
+		h.atMost(i-1, i, 0)
+	}
+	for _, entry := range w.Entries {
+		h.limit(i, entry.TTL, Wait{"TTL", entry.TTL.Limit})
+	}
+	for _, lagging := range w.Backlog {
+		h.limit(i, lagging.Lag, Wait{"replica lag", lagging.Lag.Limit})
+	}
+	for _, queue := range w.Queues {
+		for _, message := range queue.Messages {
+			h.limit(i, message.Lag, Wait{"delivery lag", message.Lag.Limit})
+		}
+	}
+	for _, a := range h.player.Actors {
+		if !a.Returning {
+			h.calls[a] = h.usualLimit(a.At.Op)
+		}
+		extra := Wait{"pause", a.Timer.Limit - h.calls[a].Length}
+		if a.Role == model.RoleLateCall {
+			extra.Name = "timeout"
+		}
+		h.limit(i, a.Timer, h.calls[a], extra)
+	}
+	var actor *rules.Actor
+	name := "TTL"
+	if mover != nil {
+		actor, name = mover.Actor, "sleep"
+	}
+	if timer := move.Timer(w, actor); timer != nil {
+		h.atLeast(int(timer.Start), i, timer.Limit, Wait{name, -timer.Limit})
+	}
+}
+
+// limit keeps step i within a timer. Times only grow, so that replaces the timer's bound on an earlier step.
+func (h *rehearsal) limit(i int, timer rules.Timer, waits ...Wait) {
+	if !timer.On {
+		return
+	}
+	key := timerKey{timer.Start, timer.Limit, waits[0].Name}
+	if known, ok := h.known[key]; ok {
+		h.bounds[known].to = i
+		return
+	}
+	h.known[key] = len(h.bounds)
+	h.atMost(int(timer.Start), i, timer.Limit, waits...)
+}
+
+func (h *rehearsal) usualLimit(op optree.Op) Wait {
+	limit := h.player.Rules.Limit(op)
+	switch {
+	case op.Kind == optree.Sleep:
+		return Wait{"sleep", limit}
+	case op.Kind == optree.Publish:
+		return Wait{"bus", limit}
+	case op.Kind.UsesStore():
+		return Wait{optree.StoreName(op.Local), limit}
+	}
+	return Wait{"database", limit}
+}

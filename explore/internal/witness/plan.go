@@ -1,0 +1,123 @@
+package witness
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/stalemate/stalemate/internal/later"
+	"github.com/stalemate/stalemate/internal/play"
+	"github.com/stalemate/stalemate/internal/rules"
+	"github.com/stalemate/stalemate/internal/space"
+	"github.com/stalemate/stalemate/model"
+)
+
+// A plan is a schedule of plain moves that has no times yet.
+type plan struct {
+	moves   []planned
+	counted int // the moves that lead to the goal
+	shown   int // and those that go into the trace; any others only constrain its times
+
+	running []int // the actors of the current state, by birth
+	births  int
+}
+
+type planned struct {
+	actor int // counting births from 1; 0 for the world
+	rules.Move
+}
+
+func newPlan(path *Path) *plan {
+	p := &plan{}
+	p.add(path.Hops)
+	p.counted = len(p.moves)
+	p.shown = p.counted
+	if lasso := path.Lasso; lasso != nil {
+		p.addRounds(lasso.Stem)
+		p.addRounds(lasso.Cycle[:1])
+		p.shown = len(p.moves)
+		// Times that let the cycle go round again leave a state that really never heals.
+		p.addRounds(lasso.Cycle[1:])
+		p.addRounds(lasso.Cycle)
+	}
+	return p
+}
+
+func (p *plan) addRounds(rounds []*later.Round) {
+	for _, round := range rounds {
+		p.add(round.Hops)
+	}
+}
+
+// add gives the actors of each hop, which the space knows only by their place in a state, their identities.
+func (p *plan) add(hops []space.Hop) {
+	for _, hop := range hops {
+		for i, move := range hop.Moves {
+			switch {
+			case hop.Mover >= 0:
+				p.moves = append(p.moves, planned{p.running[hop.Mover], move})
+			case i > 0:
+				p.moves = append(p.moves, planned{p.births + 1, move})
+			default:
+				p.moves = append(p.moves, planned{0, move})
+			}
+		}
+		running := make([]int, len(hop.Origins))
+		for i, origin := range hop.Origins {
+			if origin >= 0 {
+				running[i] = p.running[origin]
+			} else {
+				running[i] = p.births - int(origin)
+			}
+		}
+		p.running, p.births = running, p.births+hop.Births
+	}
+}
+
+// perform plays moves at the times that at gives, and shows each to visit.
+func perform(player *play.Player, moves []planned, at func(i int, mover *play.Actor) model.Millis, visit func(i int, played play.Played)) error {
+	actors := []*play.Actor{nil}
+	for i, move := range moves {
+		actor := actors[move.actor]
+		if err := player.Allowed(actor, move.Move); err != nil {
+			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+		played, err := player.Do(at(i, actor), actor, move.Move)
+		if err != nil {
+			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+		if played.Born != nil {
+			actors = append(actors, played.Born)
+		}
+		visit(i, played)
+	}
+	return nil
+}
+
+// placePauses moves each pause to where a reader would look for it: just after
+// its call's effect if the times allow, and else where its call begins.
+func (p *plan) placePauses(feasible func([]planned) bool) {
+	for i := len(p.moves) - 1; i >= 0; i-- {
+		pause := p.moves[i]
+		if pause.Action != model.ActionPause {
+			continue
+		}
+		mine := func(m planned) bool { return m.actor == pause.actor }
+		without := slices.Delete(slices.Clone(p.moves), i, i+1)
+		var places []int
+		if effect := slices.IndexFunc(without[i:], mine); effect >= 0 && i+effect+2 < p.counted {
+			places = append(places, i+effect+1)
+		}
+		for before := i - 1; before >= 0; before-- {
+			if mine(without[before]) {
+				places = append(places, before+1)
+				break
+			}
+		}
+		for _, place := range places {
+			if moved := slices.Insert(slices.Clone(without), place, pause); feasible(moved) {
+				p.moves = moved
+				break
+			}
+		}
+	}
+}

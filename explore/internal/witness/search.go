@@ -1,0 +1,203 @@
+// Package witness finds the cheapest schedule that shows something, and turns
+// it into a trace with real actors and times. It runs on one goroutine and
+// orders nothing by a lazily given number, so it always finds the same one.
+package witness
+
+import (
+	"cmp"
+	"container/heap"
+	"context"
+	"slices"
+
+	"github.com/stalemate/stalemate/internal/later"
+	"github.com/stalemate/stalemate/internal/rules"
+	"github.com/stalemate/stalemate/internal/space"
+	"github.com/stalemate/stalemate/internal/visited"
+	"github.com/stalemate/stalemate/model"
+)
+
+// A Goal says where a schedule may end. Any of its parts will do.
+type Goal struct {
+	Edge  func(space.Edge) bool     // at such a step
+	State func(*space.Stepper) bool // in such a loaded state
+	Doom  bool                      // in a settled state from which later reads can be wrong for ever
+	// Staleness, if not negative, is met by a read that is staler than that.
+	Staleness int64
+}
+
+// A Path is a way to a goal.
+type Path struct {
+	Faults, Calls int
+	RowExists     bool
+	Hops          []space.Hop
+	Lasso         *later.Lasso // for a Doom
+	// World is the one in which the goal's state is, or its step starts.
+	World *space.World
+}
+
+// cost orders schedules by faults, then calls, and then by how easy they are to read.
+type cost struct{ faults, calls, switches, moves int32 }
+
+func (c cost) compare(d cost) int {
+	return int(cmp.Or(c.faults-d.faults, c.calls-d.calls, c.switches-d.switches, c.moves-d.moves))
+}
+
+type item struct {
+	cost
+	order  int
+	state  visited.State // nil for a step that meets the goal
+	parent *item
+	hop    space.Hop // has no Outcome at the start, and where later reads begin
+	last   int32     // the index of the actor that made the last call, or -1
+}
+
+type queue []*item
+
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(x any)   { *q = append(*q, x.(*item)) }
+
+func (q queue) Less(i, j int) bool {
+	return cmp.Or(q[i].compare(q[j].cost), q[i].order-q[j].order) < 0
+}
+
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}
+
+// A Search yields the ways to a goal, cheapest first.
+type Search struct {
+	// Expanded counts the states that it has looked at.
+	Expanded int64
+
+	ctx     context.Context
+	goal    Goal
+	stepper *space.Stepper
+	later   *later.Analysis
+	seen    *visited.Table // expanded, so at no higher cost than anything still queued
+	queue   queue
+	pushed  int
+}
+
+// New returns a search of s that stops if ctx ends.
+func New(ctx context.Context, s *space.Space, goal Goal) *Search {
+	search := &Search{
+		ctx: ctx, goal: goal, stepper: s.NewStepper(),
+		later: later.New(ctx, s.NewStepper()), seen: visited.NewTable(space.Guards),
+	}
+	for _, state := range search.stepper.Initial() {
+		search.push(&item{state: state, last: -1})
+	}
+	return search
+}
+
+func (s *Search) push(it *item) {
+	if it.state == nil || !s.seen.Covers(it.state) {
+		s.pushed++
+		it.order = s.pushed
+		heap.Push(&s.queue, it)
+	}
+}
+
+// Next returns the next way to the goal. It returns nil if there is none, if
+// the context has ended, or once Expanded has reached mostStates.
+func (s *Search) Next(mostStates int64) *Path {
+	st := s.stepper
+	for len(s.queue) > 0 && s.Expanded < mostStates && s.ctx.Err() == nil {
+		it := heap.Pop(&s.queue).(*item)
+		if it.state == nil {
+			return s.path(it, it.parent.state, nil)
+		}
+		if !s.seen.Insert(it.state) {
+			continue
+		}
+		s.Expanded++
+		s.expand(it)
+		if st.Load(it.state); s.goal.State != nil && s.goal.State(st) {
+			return s.path(it, it.state, nil)
+		}
+		if s.goal.Doom && st.Settled() && st.World.Phase != rules.Later {
+			if lasso := s.later.Doom([]visited.State{st.Settle()}); lasso != nil {
+				return s.path(it, it.state, lasso)
+			}
+		}
+	}
+	return nil
+}
+
+// Exhausted reports whether every way to the goal has been returned.
+func (s *Search) Exhausted() bool { return len(s.queue) == 0 && s.ctx.Err() == nil }
+
+func (s *Search) expand(it *item) {
+	st := s.stepper
+	st.Load(it.state)
+	if st.Settled() && st.World.Phase == rules.Later && st.Space().Clean(st.World) {
+		return
+	}
+	onlyDoom := s.goal.Edge == nil && s.goal.State == nil && s.goal.Staleness < 0
+	if st.Settled() && st.World.Phase != rules.Later && !onlyDoom {
+		s.push(&item{cost: it.cost, state: st.Settle(), parent: it, last: -1})
+	}
+	for _, edge := range st.Edges(it.state) {
+		next := it.follow(edge)
+		if s.goal.Edge != nil && s.goal.Edge(edge) || s.goal.Staleness >= 0 && edge.Staleness > s.goal.Staleness {
+			end := *next
+			end.state = nil
+			s.push(&end)
+		}
+		if next.state == nil {
+			continue
+		}
+		if s.goal.Staleness >= 0 {
+			// Beyond the goal all readings are alike, which keeps the search finite.
+			if st.Load(next.state); st.World.Observed != 0 {
+				st.Layout.Saturate(next.state.Bounds(), s.goal.Staleness)
+			}
+		}
+		s.push(next)
+	}
+}
+
+func (it *item) follow(edge space.Edge) *item {
+	next := &item{cost: it.cost, state: edge.To, parent: it, hop: edge.Hop}
+	last := it.last
+	for _, move := range edge.Moves {
+		next.moves++
+		next.faults += int32(len(move.Faults()))
+		if move.Role == model.RoleWarmUp {
+			next.moves++ // a reader tells the story better than a warming read
+		}
+		if move.CountsAsCall() {
+			next.calls++
+			if edge.Mover < 0 || int32(edge.Mover) != last {
+				next.switches++
+			}
+		}
+	}
+	// The actor that a step of the world starts is its first birth, whose origin is -1.
+	if next.calls > it.calls {
+		last = int32(edge.Mover)
+	} else if last < 0 {
+		next.last = -1
+		return next
+	}
+	next.last = int32(slices.Index(edge.Origins, last))
+	return next
+}
+
+func (s *Search) path(end *item, state visited.State, lasso *later.Lasso) *Path {
+	s.stepper.Load(state)
+	p := &Path{Faults: int(end.faults), Calls: int(end.calls), Lasso: lasso, World: s.stepper.World}
+	it := end
+	for ; it.parent != nil; it = it.parent {
+		if it.hop.Outcome != nil {
+			p.Hops = append(p.Hops, it.hop)
+		}
+	}
+	slices.Reverse(p.Hops)
+	s.stepper.Load(it.state)
+	p.RowExists = !s.stepper.World.Row.Absent
+	return p
+}

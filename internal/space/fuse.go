@@ -1,0 +1,194 @@
+package space
+
+import (
+	"slices"
+
+	"github.com/stalemate/stalemate/internal/optree"
+	"github.com/stalemate/stalemate/internal/rules"
+	"github.com/stalemate/stalemate/internal/value"
+	"github.com/stalemate/stalemate/model"
+)
+
+// A builder works out the outcomes of one actor, or of none, in one world.
+type builder struct {
+	*Space
+	from     *World
+	mover    *Actor
+	outcomes []*Outcome
+}
+
+// A chain is the moves of one outcome so far, and where they lead.
+type chain struct {
+	story
+	world    *rules.World
+	notes    Notes
+	actors   []*rules.Actor // the mover, then the births; nil once gone
+	subject  int            // the index of the actor whose moves may join the chain
+	visible  bool           // a move has done something that others can tell the moment of
+	observes bool
+	sawOld   bool // the subject was handed a row older than an ended write or read
+}
+
+func (b *builder) build() {
+	root := &chain{world: b.from.Clone(), notes: b.from.Notes, actors: []*rules.Actor{nil}}
+	root.world.Names = firstFreshName
+	if b.mover == nil {
+		root.subject = 1
+		b.branch(root, slices.DeleteFunc(b.Rules.WorldMoves(root.world), b.redundant))
+		return
+	}
+	a := b.mover.Clone()
+	a.Rename(rules.Renaming{
+		Stamp: func(stamp value.Stamp) value.Stamp { return stamp },
+		Token: func(token value.Token) value.Token {
+			if token == private {
+				root.world.Names++
+				return value.Token(root.world.Names)
+			}
+			return token
+		},
+	})
+	root.actors[0], root.Source = a, b.mover.Source
+	b.branch(root, b.Rules.ActorMoves(root.world, a))
+}
+
+// redundant reports whether a start is left to another move or another search.
+func (b *builder) redundant(m rules.Move) bool {
+	switch {
+	case m.Action != model.ActionStart:
+		return false
+	case m.Role == model.RoleLaterRead && b.from.Phase != rules.Later:
+		return true // see Stepper.Settle
+	case b.Features&nodeFeature(m.Role == model.RoleWriter) != 0:
+		return false
+	case m.Role == model.RoleWarmUp:
+		return b.from.Warmed != 1<<m.Node-1
+	}
+	return m.Node > 0
+}
+
+func nodeFeature(writer bool) Features {
+	if writer {
+		return WriterNodes
+	}
+	return ReaderNodes
+}
+
+// branch continues c, which it uses up, with each of the moves.
+func (b *builder) branch(c *chain, moves []rules.Move) {
+	for i, move := range moves {
+		next := c
+		if i < len(moves)-1 {
+			next = c.clone()
+		}
+		highest := next.world.Highest
+		b.apply(next, move)
+		if b.asks(Staleness) && next.notes.Observed == 0 && next.world.Highest > highest {
+			observing := next.clone()
+			observing.notes.Observed = value.Below(next.world.Highest) &^ value.Below(highest)
+			b.extend(observing)
+		}
+		b.extend(next)
+	}
+}
+
+func (b *builder) extend(c *chain) {
+	var moves []rules.Move
+	if a := c.actor(); a != nil && c.Err == nil && c.needs&^b.Features == 0 && b.joins(c, a) {
+		moves = slices.DeleteFunc(b.Rules.ActorMoves(c.world, a), func(m rules.Move) bool {
+			return m.Action == model.ActionCrash || m.Action == model.ActionPause
+		})
+	}
+	if len(moves) == 0 {
+		b.finish(c)
+		return
+	}
+	b.branch(c, moves)
+}
+
+// joins reports whether a's next move can be part of the same step. A step has
+// at most one visible move. Whatever comes before that move could as well
+// happen just before it, and whatever follows is at its worst when earliest.
+func (b *builder) joins(c *chain, a *rules.Actor) bool {
+	if !b.uses(Fusing) {
+		return false
+	}
+	if a.Returning {
+		// With limits, the wait between an effect and its return is a wait like any other.
+		return !b.Rules.Timed() || a.Timer.Limit == 0
+	}
+	switch kind := a.At.Op.Kind; {
+	case kind == optree.Choose:
+		return len(c.Moves) < maxJoinedChoices
+	case kind == optree.NewToken, kind == optree.NodeNumber, kind == optree.Mistake:
+		return true
+	case kind == optree.End, kind == optree.Spawn:
+		// A crash can come just before these. Outside Running, a read's own task can change the row it is judged by.
+		return !c.visible || c.world.Phase == rules.Running && b.Rules.Allowance(model.Crash) == 0
+	case kind.IsCall(), kind == optree.Sleep:
+		// A database read must be seen under way.
+		return !c.visible && !b.Rules.Timed() && !kind.ReadsDB()
+	}
+	return !c.visible
+}
+
+// maxJoinedChoices keeps a loop of choices from multiplying out inside one step.
+const maxJoinedChoices = 4
+
+func (c *chain) actor() *rules.Actor {
+	if c.subject < len(c.actors) {
+		return c.actors[c.subject]
+	}
+	return nil
+}
+
+func (c *chain) clone() *chain {
+	d := *c
+	d.Moves, d.reached = slices.Clip(c.Moves), slices.Clip(c.reached)
+	d.world, d.actors = c.world.Clone(), slices.Clone(c.actors)
+	for i, a := range d.actors {
+		if a != nil {
+			d.actors[i] = a.Clone()
+		}
+	}
+	return &d
+}
+
+// apply makes one move of the plain rules at the end of c.
+func (b *builder) apply(c *chain, m rules.Move) {
+	a := c.actor()
+	var known value.Versions
+	if a != nil {
+		known = a.At.Versions
+	}
+	if b.asks(Causes) {
+		c.noteFaults(a, m)
+	}
+	event := b.Rules.Apply(c.world, a, m)
+	c.Moves, c.reached, c.Err = append(c.Moves, m), append(c.reached, event.Reached...), event.Err
+	c.visible = c.visible || isVisible(m, event.Op.Kind)
+	if born := event.Born; born != nil {
+		if m.Role == model.RoleWarmUp && b.Features&ReaderNodes == 0 {
+			born.Node = 0
+		}
+		c.actors = append(c.actors, born)
+		c.Births++
+	}
+	if a == nil {
+		return
+	}
+	b.observe(c, a, event, a.At.Versions&^known)
+	if event.Gone {
+		c.actors[c.subject] = nil
+	}
+}
+
+func isVisible(m rules.Move, kind optree.Kind) bool {
+	switch m.Action {
+	case model.ActionStart, model.ActionReturn:
+		return false
+	case model.ActionRun:
+		return kind != optree.Choose && kind != optree.NewToken && kind != optree.NodeNumber && kind != optree.Sleep
+	}
+	return true
+}

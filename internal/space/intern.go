@@ -1,0 +1,196 @@
+package space
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/stalemate/stalemate/internal/optree"
+	"github.com/stalemate/stalemate/internal/rules"
+	"github.com/stalemate/stalemate/internal/value"
+	"github.com/stalemate/stalemate/internal/zone"
+)
+
+// A World is a stored world. It never changes. Each timer's Start is its column in the zone.
+type World struct {
+	*rules.World
+	Notes
+	part
+
+	clocks []zone.Clock
+	idle   bool
+	urgent bool
+}
+
+// Notes is what a world remembers for the sake of a Question.
+type Notes struct {
+	// Observed is the versions whose staleness the observer clock times, if it runs.
+	Observed value.Versions
+	// Hits lists the faults so far and where each hit, a line each, in order.
+	Hits string
+}
+
+// An Actor is a stored actor. It never changes. Its timer's Start is ownColumn.
+type Actor struct {
+	part
+	clock    zone.Clock
+	timed    bool
+	readsDB  bool
+	mayBlock bool
+	shape    uint64 // its Hash, were all its tokens and stamps alike
+
+	*rules.Actor
+	// Source is the line that stored the last row it got from a cache, under Causes.
+	Source int
+}
+
+// ownColumn stands for the column of the actor that moves.
+const ownColumn = -1
+
+// part is what worlds and actors have in common.
+type part struct {
+	// Hash is of the content, and the same on every run.
+	Hash uint64
+
+	code     uint64 // id as a varint
+	codeBits uint8
+	id       uint32
+	versions value.Versions
+	tokens   []value.Token // of an actor, each occurrence; of a world, each first occurrence
+	stamps   []value.Stamp
+}
+
+// A registry numbers things from 1. Reading a number that one has been given needs no lock.
+type registry[T World | Actor] struct {
+	byContent map[string]*T
+	pages     [1 << 13]*[pageSize]*T
+}
+
+const pageSize = 1 << 12
+
+func (r *registry[T]) get(id uint32) *T { return r.pages[id/pageSize][id%pageSize] }
+
+func (r *registry[T]) add(content value.Encoding, item *T, p *part) {
+	if r.byContent == nil {
+		r.byContent = map[string]*T{}
+	}
+	r.byContent[string(content)] = item
+	p.id = uint32(len(r.byContent))
+	var code [8]byte
+	p.codeBits = uint8(8 * binary.PutUvarint(code[:], uint64(p.id)))
+	p.code = binary.LittleEndian.Uint64(code[:])
+	page := &r.pages[p.id/pageSize]
+	if *page == nil {
+		*page = new([pageSize]*T)
+	}
+	(*page)[p.id%pageSize] = item
+}
+
+// internWorld stores w, which the caller gives up. The lock is held.
+func (s *Space) internWorld(w *rules.World, notes Notes) *World {
+	s.trimWorld(w)
+	content := make(value.Encoding, 0, 128)
+	w.Encode(&content)
+	content.Ints(int(notes.Observed>>32), int(uint32(notes.Observed)))
+	content.Text(notes.Hits)
+	if known := s.worlds.byContent[string(content)]; known != nil {
+		return known
+	}
+	stored := &World{World: w, Notes: notes, idle: w.Idle(), urgent: w.Urgent()}
+	stored.Hash, stored.versions = content.Hash(0), w.Versions()
+	for i, timer := range w.Timers() {
+		timer.Start = int64(i + 1)
+		stored.clocks = append(stored.clocks, s.clock(*timer))
+	}
+	stored.tokens, stored.stamps = namesOf(w.Rename)
+	stored.tokens, stored.stamps = firstOccurrences(stored.tokens), firstOccurrences(stored.stamps)
+	s.worlds.add(content, stored, &stored.part)
+	return stored
+}
+
+// trimWorld clears what no question of this space depends on.
+func (s *Space) trimWorld(w *rules.World) {
+	w.Now, w.Names = 0, 0
+	if !s.asks(Behind) {
+		w.Acked = 0
+	}
+	if !s.asks(Backwards) {
+		w.Seen = 0
+	}
+	for i := range w.Entries {
+		if !s.asks(Causes) {
+			w.Entries[i].Line = 0
+		}
+		if !s.Rules.Timed() {
+			w.Entries[i].TTL.Limit = 0
+		}
+	}
+}
+
+// internActor stores a, which the caller gives up. The lock is held.
+func (s *Space) internActor(a *rules.Actor, source int) *Actor {
+	s.trimActor(a)
+	content := make(value.Encoding, 0, 64)
+	a.Encode(&content)
+	content.Ints(source)
+	hash := content.Hash(a.At.Hash)
+	content.Ints(a.At.ID)
+	if known := s.actors.byContent[string(content)]; known != nil {
+		return known
+	}
+	stored := &Actor{
+		Actor: a, Source: source,
+		clock: s.clock(a.Timer), timed: a.Timer.On, readsDB: a.ReadsDB(), mayBlock: a.MayBlock(),
+	}
+	stored.Hash, stored.versions = hash, a.At.Versions
+	stored.tokens, stored.stamps = namesOf(a.Rename)
+	var shape value.Encoding
+	renamed(a, make([]value.Token, len(stored.tokens)), make([]value.Stamp, len(stored.stamps))).Encode(&shape)
+	stored.shape = shape.Hash(a.At.Hash)
+	s.actors.add(content, stored, &stored.part)
+	return stored
+}
+
+func (s *Space) trimActor(a *rules.Actor) {
+	a.Timer.Start = ownColumn
+	// A pause after a call's effect allows nothing that one before it does not.
+	a.MayPause = a.MayPause && !a.Returning
+	if !s.asks(Behind) {
+		a.Committed = 0
+	}
+	if a.At.Op.Kind == optree.End && s.uses(Forgetting) {
+		a.At, a.Names = s.Rules.Tree.Ending(a.At), optree.Names{}
+	}
+}
+
+func (s *Space) clock(t rules.Timer) zone.Clock {
+	return zone.Clock{Limit: int64(t.Limit), Awaited: t.Exact || !s.uses(LooseClocks)}
+}
+
+// namesOf lists each occurrence of a token or stamp that rename visits.
+func namesOf(rename func(rules.Renaming)) (tokens []value.Token, stamps []value.Stamp) {
+	rename(rules.Renaming{
+		Token: func(t value.Token) value.Token { tokens = append(tokens, t); return t },
+		Stamp: func(t value.Stamp) value.Stamp { stamps = append(stamps, t); return t },
+	})
+	return tokens, stamps
+}
+
+func firstOccurrences[T comparable](names []T) []T {
+	var distinct []T
+	for _, name := range names {
+		if !slices.Contains(distinct, name) {
+			distinct = append(distinct, name)
+		}
+	}
+	return distinct
+}
+
+// renamed returns a copy of a with these names at its occurrences.
+func renamed(a *rules.Actor, tokens []value.Token, stamps []value.Stamp) *rules.Actor {
+	a = a.Clone()
+	a.Rename(rules.Renaming{
+		Token: func(value.Token) (t value.Token) { t, tokens = tokens[0], tokens[1:]; return t },
+		Stamp: func(value.Stamp) (t value.Stamp) { t, stamps = stamps[0], stamps[1:]; return t },
+	})
+	return a
+}

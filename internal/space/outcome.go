@@ -1,0 +1,177 @@
+package space
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/stalemate/stalemate/internal/limit"
+	"github.com/stalemate/stalemate/internal/optree"
+	"github.com/stalemate/stalemate/internal/rules"
+	"github.com/stalemate/stalemate/internal/value"
+	"github.com/stalemate/stalemate/model"
+)
+
+// An Outcome is one step of the space: one or more moves of the plain rules,
+// by one actor or by the world. It is the same in every state that has that
+// world and that actor.
+type Outcome struct {
+	price      int64 // in requests and faults
+	needsRest  bool
+	keepsNames bool // the other actors' tokens and stamps stay canonical
+	observes   bool // it ends a read that the observer clock times
+	taken      atomic.Bool
+	awaits     int // the column of the clock that must be at its limit, or 0
+
+	world    *World // nil if the schedule ends here
+	arrivals []arrival
+	sources  []int // for each of the new world's clocks, its old column, or 0 if it starts here
+
+	story
+	// Restarted lists the keys whose running TTL ends or starts again.
+	Restarted []rules.Slot
+}
+
+// story is the part of an Outcome that grows move by move.
+type story struct {
+	// Moves after the first are made by the first one's actor, or by the actor that it starts.
+	Moves  []rules.Move
+	Births int // how many actors the moves start
+	Read   *model.Read
+	Source int          // the Source of the actor whose read ends
+	Err    *model.Error // the strategy's mistake
+
+	harsh   bool // Read may be judged against too late a start
+	reached []*optree.Node
+	script  Script
+	needs   Features
+	cut     string
+}
+
+// An arrival is an actor of the new state that the step changed or started.
+type arrival struct {
+	*Actor
+	column int // where its clock was: ownColumn, or 0 if it starts here
+	birth  int // its place among the step's Births, from 1; 0 for the actor that moved
+}
+
+// outcomesOf returns what a can do in w or, if a is nil, what w can do by itself.
+func (s *Space) outcomesOf(key uint64, w *World, a *Actor) []*Outcome {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	outcomes, known := s.outcomes[key]
+	if !known {
+		b := builder{Space: s, from: w, mover: a}
+		b.build()
+		outcomes = b.outcomes
+		s.outcomes[key] = outcomes
+	}
+	return outcomes
+}
+
+// finish turns the end of a chain of moves into an outcome.
+func (b *builder) finish(c *chain) {
+	first := c.Moves[0]
+	o := &Outcome{story: c.story, observes: c.observes, needsRest: first.NeedsRest(b.from.World)}
+	for _, move := range c.Moves {
+		o.price += price(move)
+	}
+	var mover *rules.Actor
+	if b.mover != nil {
+		mover = b.mover.Actor
+	}
+	if timer := first.Timer(b.from.World, mover); timer != nil && b.Rules.Timed() {
+		o.awaits = int(timer.Start)
+	}
+	b.outcomes = append(b.outcomes, o)
+	if o.cut = c.overLimit(b.from); o.Err != nil || o.cut != "" || o.needs&^b.Features != 0 {
+		return
+	}
+	for _, timer := range c.world.Timers() {
+		o.sources = append(o.sources, int(timer.Start))
+	}
+	for _, entry := range b.from.Entries {
+		if entry.TTL.On && !slices.Contains(o.sources, int(entry.TTL.Start)) {
+			o.Restarted = append(o.Restarted, entry.Slot)
+		}
+	}
+	o.world = b.internWorld(c.world, c.notes)
+	b.trimFloors(c)
+	for i, a := range c.actors {
+		if a == nil {
+			continue
+		}
+		column, source := int(a.Timer.Start), 0
+		if i == c.subject {
+			source = c.Source
+		}
+		o.arrivals = append(o.arrivals, arrival{Actor: b.internActor(a, source), column: column, birth: i})
+	}
+	b.settleNames(o)
+}
+
+// overLimit names the limit that the state at the end of c is over, if any.
+func (c *chain) overLimit(from *World) string {
+	w := c.world
+	const neverSettles = "handlers or tasks can keep the system from ever settling: "
+	ttls := 0
+	for _, entry := range w.Entries {
+		if entry.TTL.On {
+			ttls++
+		}
+	}
+	switch {
+	case slices.ContainsFunc(c.actors, func(a *rules.Actor) bool { return a != nil && a.Hops > limit.Hops }):
+		return fmt.Sprintf(neverSettles+"each publishes, commits or spawns again, past the limit of %d in a chain", limit.Hops)
+	case w.Queued() > limit.Backlog:
+		return fmt.Sprintf(neverSettles+"they publish faster than they receive, past the limit of %d queued messages", limit.Backlog)
+	case w.Taken > from.Taken && w.Taken >= limit.Versions:
+		return fmt.Sprintf("commits and drafts go on past the limit of %d versions: "+
+			"lower --writers, and see that no read or handler always commits", limit.Versions-1)
+	case ttls > limit.TTLs:
+		return fmt.Sprintf("new keys keep appearing, past the limit of %d running TTLs", limit.TTLs)
+	}
+	return ""
+}
+
+// settleNames finds out whether o leaves the names of the other actors as they
+// are. If so it gives the arrivals their final names now, and not in every state.
+func (b *builder) settleNames(o *Outcome) {
+	named := value.Token(len(b.from.tokens))
+	stampsBefore, stampsAfter := slices.Clone(b.from.stamps), slices.Clone(o.world.stamps)
+	if b.mover != nil {
+		if slices.ContainsFunc(b.mover.tokens, func(t value.Token) bool { return t > named }) {
+			return
+		}
+		stampsBefore = append(stampsBefore, b.mover.stamps...)
+	}
+	var outside []value.Token
+	for _, a := range o.arrivals {
+		stampsAfter = append(stampsAfter, a.stamps...)
+		for _, token := range a.tokens {
+			if token > named {
+				outside = append(outside, token)
+			}
+		}
+	}
+	o.keepsNames = slices.Equal(b.from.tokens, o.world.tokens) &&
+		len(firstOccurrences(outside)) == len(outside) &&
+		slices.Equal(sortedSet(stampsBefore), sortedSet(stampsAfter))
+	if !o.keepsNames || len(outside) == 0 {
+		return
+	}
+	for i, a := range o.arrivals {
+		tokens := slices.Clone(a.tokens)
+		for j, token := range tokens {
+			if token > named {
+				tokens[j] = private
+			}
+		}
+		o.arrivals[i].Actor = b.internActor(renamed(a.Actor.Actor, tokens, a.stamps), a.Source)
+	}
+}
+
+func sortedSet(stamps []value.Stamp) []value.Stamp {
+	slices.Sort(stamps)
+	return slices.Compact(stamps)
+}

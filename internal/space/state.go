@@ -1,0 +1,150 @@
+package space
+
+import (
+	"slices"
+
+	"github.com/stalemate/stalemate/internal/rules"
+	"github.com/stalemate/stalemate/internal/visited"
+	"github.com/stalemate/stalemate/internal/zone"
+)
+
+// A member is one actor of a state.
+type member struct {
+	*Actor
+	column int32 // of its clock in the zone of the state that was loaded; 0 if it has none there
+	origin int32 // its index in that state, or minus its place among a step's births
+}
+
+// pack appends a state's header, key and counters to out, and returns the
+// key's length. The key is a byte that counts the actors, then the numbers of
+// the world and the actors as varints.
+func (s *Space) pack(out []int64, w *World, members []member, counters int64) ([]int64, int) {
+	out = append(out, 0)
+	start := len(out)
+	word, used := uint64(len(members))|w.code<<8, 8+uint(w.codeBits)
+	for i := range members {
+		a := members[i].Actor
+		word |= a.code << (used & 63)
+		if used += uint(a.codeBits); used >= 64 {
+			out = append(out, int64(word))
+			used -= 64
+			word = a.code >> (uint(a.codeBits) - used)
+		}
+	}
+	if used > 0 {
+		out = append(out, int64(word))
+	}
+	if !s.uses(Covering) {
+		out = append(out, counters)
+	}
+	return append(out, counters), len(out) - start
+}
+
+// Load unpacks a state, for the other methods to look at.
+func (st *Stepper) Load(state visited.State) {
+	key, at := state.Key(), uint(1)
+	number := func() uint32 {
+		var id uint32
+		for shift := 0; ; shift += 7 {
+			b := byte(key[at/8] >> (at % 8 * 8))
+			at++
+			if id |= uint32(b&0x7f) << shift; b < 0x80 {
+				return id
+			}
+		}
+	}
+	st.World, st.members = st.space.worlds.get(number()), st.members[:0]
+	for i := range int32(byte(key[0])) {
+		st.members = append(st.members, member{Actor: st.space.actors.get(number()), origin: i})
+	}
+	st.counters, st.zone = state.Counters(), state.Bounds()
+	if st.timed {
+		lay(&st.Layout, st.World)
+		for i, m := range st.members {
+			if m.timed {
+				st.members[i].column = int32(st.Layout.Add(m.clock))
+			}
+		}
+	}
+}
+
+func lay(l *zone.Layout, w *World) {
+	l.Reset(w.Observed != 0)
+	for _, clock := range w.clocks {
+		l.Add(clock)
+	}
+}
+
+// Settled reports whether the loaded state has settled.
+func (st *Stepper) Settled() bool { return len(st.members) == 0 && st.World.idle }
+
+// Deadlocked reports whether all that runs in the loaded state waits for a lock or a flight.
+func (st *Stepper) Deadlocked() bool {
+	for _, m := range st.members {
+		if !m.mayBlock || !m.Blocked(st.World.World) {
+			return false
+		}
+	}
+	return len(st.members) > 0
+}
+
+// DBReads counts the database reads under way in the loaded state.
+func (st *Stepper) DBReads() int {
+	count := 0
+	for _, m := range st.members {
+		if m.readsDB {
+			count++
+		}
+	}
+	return count
+}
+
+// Initial returns the states before anything has happened.
+func (st *Stepper) Initial() []visited.State {
+	s := st.space
+	states := []visited.State{st.atRest(s.Rules.Initial(true), Notes{}, s.allowance(), nil)}
+	if s.Features&Existence != 0 {
+		states = append(states, st.atRest(s.Rules.Initial(false), Notes{}, s.allowance(), nil))
+	}
+	return states
+}
+
+// Settle returns the loaded state, which has settled, as later reads find it.
+func (st *Stepper) Settle() visited.State {
+	w := st.World.Clone()
+	w.Settle()
+	return st.atRest(w, st.World.Notes, 0, st.zone)
+}
+
+// Enter returns the state in which later reads find a settled world of the
+// plain rules, whose timers have run from their Start until its Now.
+func (st *Stepper) Enter(plain *rules.World) visited.State {
+	w := plain.Clone()
+	w.Settle()
+	var layout zone.Layout
+	layout.Reset(false)
+	readings := []int64{0}
+	for _, timer := range w.Timers() {
+		layout.Add(st.space.clock(*timer))
+		readings = append(readings, w.Now-timer.Start)
+	}
+	z := layout.Point(readings)
+	layout.Elapse(z)
+	return st.atRest(w, Notes{}, 0, z)
+}
+
+// atRest packs a state with no actors. A nil zone is the one with no clocks.
+func (st *Stepper) atRest(w *rules.World, notes Notes, counters int64, z []int64) visited.State {
+	s := st.space
+	s.mu.Lock()
+	stored := s.internWorld(w, notes)
+	s.mu.Unlock()
+	words, keyWords := s.pack(nil, st.namer.rename(stored, nil), nil, counters)
+	if st.timed && z == nil {
+		words = append(words, 0)
+	} else if st.timed {
+		words = append(words, z...)
+	}
+	visited.State(words).Seal(keyWords)
+	return slices.Clip(words)
+}

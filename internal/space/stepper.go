@@ -1,0 +1,285 @@
+package space
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/stalemate/stalemate/internal/limit"
+	"github.com/stalemate/stalemate/internal/rules"
+	"github.com/stalemate/stalemate/internal/visited"
+	"github.com/stalemate/stalemate/internal/zone"
+)
+
+// A Stepper finds the successors of states. Each goroutine needs its own.
+type Stepper struct {
+	Tally
+
+	// The state that was last loaded.
+	World    *World
+	Layout   zone.Layout
+	members  []member
+	counters int64
+	zone     []int64
+
+	space    *Space
+	timed    bool
+	outcomes map[uint64][]*Outcome // a copy of part of the space's, which needs no lock
+	namer    namer
+
+	// Scratch memory.
+	next       []member
+	nextLayout zone.Layout
+	awaited    []int64
+	sources    []int
+	words      []int64
+	recording  bool
+	edges      []Edge
+}
+
+// A Tally sums up the states that a Stepper has expanded.
+type Tally struct {
+	Transitions int64
+	PeakDBReads int
+	Deadlock    bool
+	LostWrite   bool
+	Staleness   int64           // the observer's largest reading at the end of a read it times
+	Settled     []visited.State // from before the later reads, as those find them
+}
+
+// Merge adds another tally to t.
+func (t *Tally) Merge(other Tally) {
+	t.Transitions += other.Transitions
+	t.PeakDBReads, t.Staleness = max(t.PeakDBReads, other.PeakDBReads), max(t.Staleness, other.Staleness)
+	t.Deadlock, t.LostWrite = t.Deadlock || other.Deadlock, t.LostWrite || other.LostWrite
+	t.Settled = append(t.Settled, other.Settled...)
+}
+
+// An Edge is one step from a state.
+type Edge struct {
+	Hop
+	To        visited.State // nil if the schedule ends here
+	Staleness int64         // the observer's largest reading, if this ends a read that it times; else -1
+}
+
+// A Hop is what a schedule needs to know of an Edge.
+type Hop struct {
+	*Outcome
+	Mover int // the index of the actor that moves, or -1 for the world
+	// Origins has, for each actor of the new state, its index in the old one, or
+	// minus its place among the outcome's Births.
+	Origins []int32
+}
+
+// NewStepper returns a stepper for s.
+func (s *Space) NewStepper() *Stepper {
+	return &Stepper{
+		space: s, timed: s.Rules.Timed(), outcomes: map[uint64][]*Outcome{},
+		namer: namer{space: s, worlds: map[string]*World{}, actors: map[string]*Actor{}},
+	}
+}
+
+// Space returns the space that st steps through.
+func (st *Stepper) Space() *Space { return st.space }
+
+// Expand loads state and appends its successors to out.
+func (st *Stepper) Expand(state visited.State, out []int64) []int64 {
+	st.Load(state)
+	st.PeakDBReads, st.Deadlock = max(st.PeakDBReads, st.DBReads()), st.Deadlock || st.Deadlocked()
+	if st.Settled() {
+		st.LostWrite = st.LostWrite || st.World.LostWrite()
+		if st.World.Phase != rules.Later && !st.recording {
+			st.Tally.Settled = append(st.Tally.Settled, st.Settle())
+		}
+	}
+	out = st.move(out, -1, nil)
+	for i := range st.members {
+		if i == 0 || !st.twins(st.members[i-1], st.members[i]) {
+			out = st.move(out, i, st.members[i].Actor)
+		}
+	}
+	return out
+}
+
+// Edges loads state and returns the steps from it, in the same order on every
+// run. The slice is valid until the next call; what it points to, for good.
+func (st *Stepper) Edges(state visited.State) []Edge {
+	st.recording, st.edges = true, st.edges[:0]
+	st.words = st.Expand(state, st.words[:0])
+	st.recording = false
+	return st.edges
+}
+
+// twins reports whether two neighbours in the loaded state have the same successors.
+func (st *Stepper) twins(a, b member) bool {
+	if a.Actor != b.Actor || !st.space.uses(Symmetry) {
+		return false
+	}
+	return a.column == 0 || !a.clock.Awaited && st.Layout.Compare(st.zone, int(a.column), int(b.column)) == 0
+}
+
+// move appends the successors in which the actor at index mover, or the world, moves.
+func (st *Stepper) move(out []int64, mover int, a *Actor) []int64 {
+	key := uint64(st.World.id) << 32
+	if a != nil {
+		key |= uint64(a.id)
+	}
+	outcomes, known := st.outcomes[key]
+	if !known {
+		outcomes = st.space.outcomesOf(key, st.World, a)
+		st.outcomes[key] = outcomes
+	}
+	for _, o := range outcomes {
+		counters, affordable := Guards.Subtract(st.counters, o.price)
+		if !affordable || o.needsRest && !st.Settled() {
+			continue
+		}
+		z := st.zone
+		if o.awaits != 0 {
+			if z = st.await(st.column(o.awaits, mover)); z == nil {
+				continue
+			}
+		}
+		if !o.taken.Load() {
+			st.space.take(o)
+		}
+		st.Transitions++
+		staleness := int64(-1)
+		if o.observes {
+			staleness = st.Layout.Observer(z)[0]
+			st.Staleness = max(st.Staleness, staleness)
+		}
+		start := len(out)
+		if o.world != nil {
+			out = st.successor(out, o, mover, counters, z)
+		}
+		if st.recording {
+			st.record(Edge{Hop: Hop{Outcome: o, Mover: mover}, Staleness: staleness}, out[start:])
+		}
+	}
+	return out
+}
+
+func (st *Stepper) record(edge Edge, to []int64) {
+	if len(to) > 0 {
+		edge.To, edge.Origins = slices.Clone(to), make([]int32, len(st.next))
+		for i, m := range st.next {
+			edge.Origins[i] = m.origin
+		}
+	}
+	st.edges = append(st.edges, edge)
+}
+
+func (st *Stepper) column(column, mover int) int {
+	if column == ownColumn {
+		return int(st.members[mover].column)
+	}
+	return column
+}
+
+// await returns the part of the loaded zone in which a clock is at its limit, or nil.
+func (st *Stepper) await(column int) []int64 {
+	if !st.Layout.Reaches(st.zone, column) {
+		return nil
+	}
+	st.awaited = append(st.awaited[:0], st.zone...)
+	st.Layout.Await(st.awaited, column)
+	return st.awaited
+}
+
+// successor appends the state that o leads to, unless it is of no interest.
+func (st *Stepper) successor(out []int64, o *Outcome, mover int, counters int64, z []int64) []int64 {
+	w, next := o.world, st.next[:0]
+	for i := range st.members {
+		if i != mover {
+			next = append(next, st.members[i])
+		}
+	}
+	sorted := len(next)
+	for _, a := range o.arrivals {
+		m := member{Actor: a.Actor, column: int32(st.column(a.column, mover)), origin: int32(-a.birth)}
+		if a.birth == 0 {
+			m.origin = int32(mover)
+		}
+		next = append(next, m)
+	}
+	st.next = next
+	if len(next) > limit.Backlog {
+		st.space.Cut(fmt.Sprintf("tasks can keep the system from ever settling: they multiply past the limit of %d at once", limit.Backlog))
+		return out
+	}
+	if w.Observed != 0 && !holdsObserved(w, next) {
+		return out
+	}
+	if !o.keepsNames {
+		w, sorted = st.namer.rename(w, next), 0
+	}
+	if st.space.uses(Symmetry) {
+		sortMembers(next, sorted)
+	}
+	start := len(out)
+	out, keyWords := st.space.pack(out, w, next, counters)
+	if st.timed {
+		out = st.carryZone(out, o, w, z)
+	}
+	visited.State(out[start:]).Seal(keyWords)
+	return out
+}
+
+// holdsObserved reports whether a copy of a version that the observer times remains.
+func holdsObserved(w *World, members []member) bool {
+	versions := w.versions
+	for _, m := range members {
+		versions |= m.versions
+	}
+	return versions&w.Observed != 0
+}
+
+// sortMembers orders by content, given that the first so many are in order.
+func sortMembers(members []member, sorted int) {
+	for i := max(sorted, 1); i < len(members); i++ {
+		m, j := members[i], i
+		for ; j > 0 && members[j-1].Hash > m.Hash; j-- {
+			members[j] = members[j-1]
+		}
+		members[j] = m
+	}
+}
+
+// carryZone appends the zone of the state that has w and st.next, after any time that may pass there.
+func (st *Stepper) carryZone(out []int64, o *Outcome, w *World, z []int64) []int64 {
+	layout, urgent := &st.nextLayout, w.urgent
+	lay(layout, w)
+	st.sources = append(append(st.sources[:0], 0), o.sources...)
+	for _, m := range st.next {
+		if m.timed {
+			layout.Add(m.clock)
+			st.sources = append(st.sources, int(m.column))
+		} else {
+			urgent = urgent || !m.mayBlock || !m.Blocked(w.World)
+		}
+	}
+	start := len(out)
+	out = layout.Carry(out, &st.Layout, z, st.sources)
+	if !urgent {
+		layout.Elapse(out[start:])
+	}
+	if st.space.uses(Symmetry) {
+		st.sortTwins(out[start:], len(w.clocks))
+	}
+	return out
+}
+
+// sortTwins orders equal actors by their clocks, whose columns follow column.
+func (st *Stepper) sortTwins(z []int64, column int) {
+	next, layout := st.next, &st.nextLayout
+	for i := range next {
+		if !next[i].timed {
+			continue
+		}
+		column++
+		for j, c := i, column; j > 0 && next[j-1].Actor == next[j].Actor && layout.Compare(z, c-1, c) > 0; j, c = j-1, c-1 {
+			layout.Swap(z, c-1, c)
+			next[j-1], next[j] = next[j], next[j-1]
+		}
+	}
+}

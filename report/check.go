@@ -179,7 +179,7 @@ func addConclusion(d *view.Document, r *explore.Result) {
 
 // stopped is the only text that depends on the run, by its number of states.
 func stopped(r *explore.Result) string {
-	return fmt.Sprintf("The search stopped early, after %s states: %s", humanize.Comma(r.Stats.States), sentence(r.Stopped.Message))
+	return fmt.Sprintf("The search stopped early, after %s states: %s", humanize.Comma(r.Stats.States), fullStop(r.Stopped.Message))
 }
 
 func warnings(r *explore.Result) []string {

@@ -97,7 +97,7 @@ func addRanking(d *view.Document, c *explore.Comparison) {
 		return
 	}
 	d.Heading(view.Good, "Pick: %s", c.Pick.Strategy)
-	d.Say(view.Plain, "%s", sentence(c.Pick.Reason))
+	d.Say(view.Plain, "Why: %s", fullStop(c.Pick.Reason))
 }
 
 func worstStaleness(r *explore.Result) string {

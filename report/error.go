@@ -15,7 +15,7 @@ import (
 func Error(w io.Writer, failure error, o Options) error {
 	message, d := failure.Error(), &view.Document{}
 	if mistake, ok := errors.AsType[*model.Error](failure); ok {
-		message = strings.Replace(message, mistake.File, view.Visible(mistake.File), 1)
+		message = strings.Replace(message, mistake.Error(), view.Visible(mistake.Error()), 1)
 		if trace := mistake.Trace; trace != nil && len(trace.Steps) > 0 {
 			d.Heading(view.Plain, "This schedule reaches it:")
 			d.Trace(view.Schedule{Trace: *trace, Timed: timed(*trace)})

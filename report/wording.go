@@ -39,7 +39,8 @@ func series(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
-func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }
+// fullStop ends text with one.
+func fullStop(text string) string { return strings.TrimSuffix(text, ".") + "." }
 
 func requests(readers, writers int) string {
 	return view.Count(readers, "reader") + " and " + view.Count(writers, "writer")

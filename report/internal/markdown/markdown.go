@@ -17,7 +17,7 @@ func Render(d *view.Document) string {
 	blocks(&out, d.Blocks)
 	for _, detail := range d.Details {
 		if !detail.PageOnly {
-			fmt.Fprintf(&out, "\n<details>\n<summary>%s</summary>\n", html.EscapeString(detail.Title))
+			fmt.Fprintf(&out, "\n<details>\n<summary>%s</summary>\n", eachWord(detail.Title, html.EscapeString))
 			blocks(&out, detail.Blocks)
 			out.WriteString("\n</details>\n")
 		}
@@ -65,10 +65,24 @@ var (
 	markup = regexp.MustCompile("[\\\\`*_\\[\\]<&|~$#@]|://|www\\.")
 	// opener is what means something at the start of a line: a list, a quotation or a rule.
 	opener = regexp.MustCompile(`^(?:[-+>=]|\d+[.)](?: |$))`)
+	// magic is a word that GitHub rewrites even when escaped: a mention, an issue, an emoji, an address or a formula.
+	magic  = regexp.MustCompile(`[@$]|#\d|:.+:|://|www\.`)
 	symbol = regexp.MustCompile(`[[:punct:]]`)
 )
 
 func escape(text string) string {
 	protect := func(match string) string { return symbol.ReplaceAllString(match, `\$0`) }
-	return opener.ReplaceAllStringFunc(markup.ReplaceAllStringFunc(strings.TrimSpace(text), protect), protect)
+	text = eachWord(text, func(word string) string { return markup.ReplaceAllStringFunc(word, protect) })
+	return opener.ReplaceAllStringFunc(text, protect)
+}
+
+// eachWord escapes the words of text, and sets the magic ones as code, which GitHub leaves alone.
+func eachWord(text string, escape func(string) string) string {
+	words := strings.Split(strings.TrimSpace(text), " ")
+	for i, word := range words {
+		if words[i] = escape(word); magic.MatchString(word) {
+			words[i] = "<code>" + words[i] + "</code>"
+		}
+	}
+	return strings.Join(words, " ")
 }

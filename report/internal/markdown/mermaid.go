@@ -2,9 +2,9 @@ package markdown
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/stalemate/stalemate/report/internal/view"
 )
@@ -73,20 +73,21 @@ func include(names []string, name string) []string {
 	return append(names, name)
 }
 
-// label spells as an entity every character that is not known to be plain to Mermaid.
+// special matches each ASCII character that is not known to be plain to Mermaid.
+// A colon is plain only before a space.
+var special = regexp.MustCompile(`: |[^[:^ascii:]\w .,()\[\]{}"'=>/+-]`)
+
+// label joins lines, with special characters as entities.
 func label(lines []string) string {
 	var parts []string
 	for _, line := range lines {
 		for _, part := range view.Wrap(line, labelWidth) {
-			var out strings.Builder
-			for _, r := range part {
-				if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,()[]=->/+", r) {
-					out.WriteRune(r)
-				} else {
-					fmt.Fprintf(&out, "#%d;", r)
+			parts = append(parts, special.ReplaceAllStringFunc(part, func(match string) string {
+				if match == ": " {
+					return match
 				}
-			}
-			parts = append(parts, out.String())
+				return fmt.Sprintf("#%d;", match[0])
+			}))
 		}
 	}
 	return strings.Join(parts, "<br>")

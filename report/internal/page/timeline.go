@@ -72,7 +72,7 @@ func newTimeline(t *view.Trace) *timeline {
 	clock, lanes := len(t.Clock), 0
 	offsets := make([][]int, len(t.Phases))
 	for i, name := range t.Stores {
-		l.stores[i] = max(view.Width(name), len("stale"))
+		l.stores[i] = view.HeaderWidth(name)
 	}
 	for p, phase := range t.Phases {
 		var width int
@@ -181,8 +181,9 @@ func (l *timeline) placeBreak(row view.Row) {
 func (l *timeline) placeStep(t *view.Trace, row view.Row, x, room int) step {
 	texts := view.Wrap(row.Label(), room)
 	for _, call := range row.Inner {
-		for i, part := range view.Wrap(call.Text, room-2) {
-			texts = append(texts, map[bool]string{true: "· ", false: "  "}[i == 0]+part)
+		lead := "· "
+		for _, part := range view.Wrap(call.Text, room-2) {
+			texts, lead = append(texts, lead+part), "  "
 		}
 	}
 	widest := 0

@@ -27,10 +27,10 @@ type column struct {
 func (s *screen) table(t *view.Table) error {
 	columns := make([]column, len(t.Header))
 	for i, title := range t.Header {
-		c := column{index: i, body: longestWord(title), least: longestWord(title)}
+		c := column{index: i, body: view.LongestWord(title), least: view.LongestWord(title)}
 		for _, row := range t.Rows {
 			width := view.Width(row[i].Text)
-			c.body, c.least = max(c.body, width), max(c.least, min(width, shortCell), longestWord(row[i].Text))
+			c.body, c.least = max(c.body, width), max(c.least, min(width, shortCell), view.LongestWord(row[i].Text))
 		}
 		c.full, c.least = max(c.body, view.Width(title)), min(c.least, (s.width-gutter)/2)
 		columns[i] = c

@@ -109,11 +109,3 @@ func span(widths []int) int {
 	}
 	return total
 }
-
-func longestWord(text string) int {
-	longest := 1
-	for word := range strings.FieldsSeq(text) {
-		longest = max(longest, view.Width(word))
-	}
-	return longest
-}

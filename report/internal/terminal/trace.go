@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +12,7 @@ import (
 const (
 	lineTitle  = "line"
 	innerLead  = "| "
-	changeLead = "= "
+	changeLead = "  now "
 	roomyLabel = 30 // a layout must leave a step this many columns, if it needs them
 )
 
@@ -28,10 +29,7 @@ func layOut(t *view.Trace, width int) traceLayout {
 	l := traceLayout{clock: len(t.Clock)}
 	stores := make([]int, len(t.Stores))
 	for i, name := range t.Stores {
-		stores[i] = longestWord(name)
-		if i == 0 || view.Width(name) <= len("node 10") {
-			stores[i] = view.Width(name)
-		}
+		stores[i] = view.HeaderWidth(name)
 	}
 	for _, phase := range t.Phases {
 		for _, row := range phase.Rows {
@@ -92,20 +90,18 @@ func (s *screen) trace(t *view.Trace) {
 			}
 			s.step(l, row, offset, label)
 			if l.stores == nil {
-				for _, change := range t.Changes(before, row) {
-					s.hang(spaces(l.clock+gutter+offset)+changeLead, change.Text, quietUnless(change.Tone))
-				}
+				s.changes(l.clock+gutter+offset, t.Changes(before, row))
 			}
 			actor, before = row.Actor, row.Holds
 		}
 	}
 }
 
-func quietUnless(tone view.Tone) view.Tone {
-	if tone == view.Plain {
-		return view.Quiet
+// changes lists what a step changed in the stores, when they have no columns.
+func (s *screen) changes(indent int, changes []view.Cell) {
+	for _, change := range changes {
+		s.hang(spaces(indent)+changeLead, change.Text, cmp.Or(change.Tone, view.Quiet))
 	}
-	return tone
 }
 
 // traceHeader names the columns. The names of stores may take several lines, which end level.

@@ -51,6 +51,9 @@ func StoreName(held model.Held) string {
 	return Visible(held.Store)
 }
 
+// HeaderWidth is the columns that a name from Trace.Stores needs, with its key on a line of its own.
+func HeaderWidth(name string) int { return max(LongestWord(name), min(Width(name), len("node 0"))) }
+
 // Changes spells each holding of row that differs from those before it, which may be nil.
 func (t *Trace) Changes(before []Holding, row Row) []Cell {
 	var changes []Cell

@@ -82,7 +82,7 @@ func (d *Document) Trace(s Schedule) {
 	if trace := newTrace(s); len(trace.Phases) > 0 {
 		d.Blocks = append(d.Blocks, trace)
 	}
-	d.Say(Plain, "%s", strings.ReplaceAll(s.Cause, "\n", " "))
+	d.Say(Plain, "%s", s.Cause)
 }
 
 // A shown step is one that gets a row.

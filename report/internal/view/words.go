@@ -32,6 +32,15 @@ func Visible(text string) string {
 // Width counts the terminal columns of text, as tables do.
 func Width(text string) int { return twwidth.Width(text) }
 
+// LongestWord is the least width at which Wrap breaks no word of text.
+func LongestWord(text string) int {
+	longest := 1
+	for word := range strings.FieldsSeq(text) {
+		longest = max(longest, Width(word))
+	}
+	return longest
+}
+
 // Wrap breaks text into lines of at most width columns, at spaces where it can.
 func Wrap(text string, width int) []string {
 	var lines []string

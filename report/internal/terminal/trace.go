@@ -74,7 +74,7 @@ func (s *screen) trace(t *view.Trace) {
 			s.line("")
 		}
 		if phase.Title != "" {
-			s.hang("", phase.Title, view.Plain)
+			s.hang("", phase.Title+":", view.Plain)
 		}
 		s.traceHeader(t, l, p)
 		actor := ""

@@ -113,7 +113,7 @@ func newTrace(s Schedule) *Trace {
 		}
 		phase := lanesOf(steps[start:end], nodes)
 		if start > 0 {
-			phase.Title = cmp.Or(phase.Title, "Then:")
+			phase.Title = cmp.Or(phase.Title, "Then")
 		}
 		for i := start; i < end; i++ {
 			row := &phase.Rows[i-start]
@@ -130,9 +130,9 @@ func newTrace(s Schedule) *Trace {
 
 // The titles of the phases.
 const (
-	warmUp     = "Warm-up:"
+	warmUp     = "Warm-up"
 	race       = ""
-	laterReads = "Later, with no more writes or faults:"
+	laterReads = "Later, with no more writes or faults"
 )
 
 func (s Schedule) shown() []shown {

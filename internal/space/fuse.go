@@ -122,6 +122,9 @@ func (b *builder) joins(c *chain, a *rules.Actor) bool {
 		return len(c.Moves) < maxJoinedChoices
 	case kind == optree.NewToken, kind == optree.NodeNumber, kind == optree.Mistake:
 		return true
+	case kind == optree.End && a.IsRead() && b.asks(Staleness) && c.world.Row.Version < c.world.Highest:
+		// The row has gone back, so a commit just before the end can make a read stale since long ago.
+		return !c.visible
 	case kind == optree.End, kind == optree.Spawn:
 		// A crash can come just before these. Outside Running, a read's own task can change the row it is judged by.
 		return !c.visible || c.world.Phase == rules.Running && b.Rules.Allowance(model.Crash) == 0

@@ -120,6 +120,9 @@ func (d database) Draft() model.Row  { return d.run.askRow(Op{Kind: Draft}) }
 func (d database) Locked(fn func())  { d.run.holding(false, "", fn) }
 
 func (d database) CommitDraft(draft model.Row, exists bool) model.Row {
+	if draft != nil && draft.Version() == 0 {
+		d.run.tree.SawExistence = true // the new row can be compared with the first
+	}
 	return d.run.askRow(Op{Kind: Commit, Value: d.run.take(draft), Absent: !exists})
 }
 

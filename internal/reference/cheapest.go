@@ -71,6 +71,9 @@ func (g *Graph) StalerThan(limit model.Millis) *Cost {
 }
 
 func (g *Graph) cheapest(violates func(edge) bool) *Cost {
+	if !slices.ContainsFunc(g.nodes, func(n node) bool { return slices.ContainsFunc(n.edges, violates) }) {
+		return nil
+	}
 	return g.search(func(_ place, e edge) (model.Millis, bool) { return 0, violates(e) })
 }
 

@@ -97,7 +97,7 @@ func Explore(strategy *model.Strategy, opts Options) (*Graph, error) {
 	return g, nil
 }
 
-// mayMention is false only for a script without the word, which cannot use what it names.
+// mayMention is false only for a script without the word, which is taken not to use what it names.
 func mayMention(strategy *model.Strategy, word string) bool {
 	return strategy.Source == nil || strings.Contains(strategy.Source.Text, word)
 }

@@ -3,6 +3,7 @@
 package random
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,42 +14,51 @@ import (
 // Strategy returns the Starlark source of a strategy.
 func Strategy(rng *rand.Rand) string { return expand(rng, "strategy") + "\n" }
 
-// Scenario returns bounds in which source has few states, with faults that can hit it.
-func Scenario(rng *rand.Rand, source string) model.Scenario {
+// Scenario returns one request or two on one node, with tiny latencies and no faults.
+func Scenario(rng *rand.Rand) model.Scenario {
+	s := model.DefaultScenario()
+	s.Timing = pick(rng, model.Bounded, model.Bounded, model.Any)
+	s.Readers, s.Writers, s.Nodes = pick(rng, 0, 1, 1, 1), 1, 1
+	s.CacheLatency, s.DBLatency = pick[model.Millis](rng, 0, 1, 1), pick[model.Millis](rng, 0, 1, 1, 2)
+	s.ReplicaLag, s.DeliveryLag = pick[model.Millis](rng, 0, 1, 2, 3), pick[model.Millis](rng, 0, 1, 2)
+	s.Pause, s.Pauses = pick[model.Millis](rng, 0, 1, 1, 2, 2, 3), 0
+	s.Eviction = pick(rng, model.AllKeys, model.AllKeys, model.Volatile)
+	return s
+}
+
+// Widen returns s with one more request, node, pause or fault, most likely one that matters to source.
+func Widen(rng *rand.Rand, s model.Scenario, source string) model.Scenario {
+	var counts []*int
+	offer := func(weight int, count *int) { counts = append(counts, slices.Repeat([]*int{count}, weight)...) }
 	mentions := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(source, word) })
 	}
-	s := model.DefaultScenario()
-	s.Timing = pick(rng, model.Bounded, model.Bounded, model.Any)
-	requests := [][2]int{{1, 1}, {1, 1}, {1, 1}, {1, 1}, {2, 1}, {2, 1}, {1, 2}, {0, 1}, {0, 2}, {2, 0}}
-	if s.Timing == model.Any {
-		requests = append(requests, [][2]int{{2, 1}, {1, 2}, {1, 2}, {2, 2}, {2, 2}, {3, 1}}...)
+	offer(5, &s.Readers)
+	offer(max(1, 7-2*s.Writers), &s.Writers)
+	offer(1, &s.Nodes)
+	if s.Nodes == 1 && mentions("local", "node()", " locked(", "singleflight", "on_message") {
+		offer(4, &s.Nodes)
 	}
-	counts := pick(rng, requests...)
-	s.Readers, s.Writers, s.Nodes = counts[0], counts[1], pick(rng, 1, 1, 1, 1, 2)
-	if mentions("local", "node()", " locked(", "singleflight", "on_message") {
-		s.Nodes = pick(rng, 1, 2)
+	if s.Timing == model.Bounded && s.Pause > 0 {
+		offer(6, &s.Pauses)
 	}
-	s.CacheLatency, s.DBLatency = pick[model.Millis](rng, 0, 1, 1), pick[model.Millis](rng, 0, 1, 1, 2)
-	s.ReplicaLag, s.DeliveryLag = pick[model.Millis](rng, 0, 1, 2, 3), pick[model.Millis](rng, 0, 1, 2)
-	s.Pause, s.Pauses = pick[model.Millis](rng, 0, 1, 1, 2, 2, 3), pick(rng, 0, 0, 0, 1, 1, 1, 2)
-	s.Eviction = pick(rng, model.AllKeys, model.AllKeys, model.Volatile)
 
 	faults := []model.Fault{model.Crash, model.Evict}
 	if mentions("cache", "bus") {
 		faults = append(faults, model.Fail, model.Timeout, model.Restart)
 	}
 	if mentions("on_commit", "on_message") {
-		faults = append(faults, model.Duplicate, model.Reorder, model.Duplicate, model.Reorder)
+		faults = append(faults, model.Duplicate, model.Duplicate, model.Reorder, model.Reorder)
 	}
 	if mentions("on_message") {
-		faults = append(faults, model.Lose, model.Lose)
+		faults = append(faults, model.Lose, model.Lose, model.Lose)
 	}
-	for range pick(rng, 0, 0, 0, 1, 1, 1, 1, 2) {
-		s.Faults[pick(rng, faults...)]++
-	}
-	if s.Faults[model.Reorder] > 0 && s.Faults[model.Duplicate] == 0 {
-		s.Readers, s.Writers = min(s.Readers, 1), 2 // one message has nothing to overtake
-	}
+	fault := pick(rng, faults...)
+	allowed := s.Faults[fault]
+	offer(2*len(faults), &allowed)
+
+	*pick(rng, counts...)++
+	s.Faults = maps.Clone(s.Faults)
+	s.Faults[fault] = allowed
 	return s
 }

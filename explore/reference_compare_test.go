@@ -1,0 +1,161 @@
+package explore_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/internal/reference"
+	"github.com/stalemate/stalemate/internal/space"
+	"github.com/stalemate/stalemate/model"
+)
+
+// A comparison holds Check to the reference explorer on one strategy in one scenario.
+type comparison struct {
+	strategy *model.Strategy
+	options  explore.Options
+	want     *reference.Graph
+}
+
+func (c *comparison) explore(monotonic bool, maxStates int) (err error) {
+	c.want, err = reference.Explore(c.strategy, reference.Options{Scenario: c.options.Scenario, Monotonic: monotonic, MaxStates: maxStates})
+	return err
+}
+
+// check compares with each set of reductions off, and then on several workers.
+func (c *comparison) check(t *testing.T, offs ...space.Reduction) {
+	t.Helper()
+	for _, off := range offs {
+		if err := c.checkWithout(t.Context(), off); err != nil {
+			t.Errorf("%s, with the reductions %#b off:\n%v\n\n%s\n# check %s\n",
+				c.strategy.Source.File, off, err, c.strategy.Source.Text, c.flags())
+			return
+		}
+	}
+}
+
+func (c *comparison) checkWithout(ctx context.Context, off space.Reduction) error {
+	options := explore.Without(c.options, off)
+	options.Workers = 1
+	got, err := explore.Check(ctx, c.strategy, options)
+	if err != nil {
+		return err
+	}
+	if got.Stopped != nil {
+		return fmt.Errorf("it stopped: %+v", *got.Stopped)
+	}
+	problems := errors.Join(c.compareAnswers(got), c.compareCounterexamples(ctx, got), c.checkWorstCase(got))
+	if problems != nil || off != 0 {
+		return problems
+	}
+	options.Workers = 3
+	again, err := explore.Check(ctx, c.strategy, options)
+	if err != nil {
+		return err
+	}
+	again.Stats = got.Stats
+	return differs("the result on 3 workers", asJSON(again), asJSON(got))
+}
+
+func (c *comparison) compareAnswers(got *explore.Result) error {
+	var staleness *explore.Staleness
+	if c.options.Scenario.Timing == model.Bounded {
+		staleness = &explore.Staleness{}
+		if worst := c.want.WorstStaleness(); worst != reference.Unbounded {
+			staleness = &explore.Staleness{Bounded: true, Ms: &worst}
+		}
+	}
+	var backwards *bool
+	if slices.Contains(c.options.Require, explore.Requirement{Property: explore.PropertyMonotonic}) {
+		backwards = new(c.want.GoesBackwards() != nil)
+	}
+	return errors.Join(
+		differs("the verdict", string(got.Verdict), c.want.Verdict()),
+		differs("the worst staleness", asJSON(got.WorstStaleness), asJSON(staleness)),
+		differs("versions behind", got.VersionsBehind, c.want.VersionsBehind()),
+		differs("lost write", got.LostWrite, c.want.LostWrite() != nil),
+		differs("deadlock", got.Deadlock, c.want.Deadlock() != nil),
+		differs("goes backwards", asJSON(got.GoesBackwards), asJSON(backwards)),
+		differs("peak database reads", got.PeakDBReads, c.want.PeakDBReads()),
+	)
+}
+
+func (c *comparison) compareCounterexamples(ctx context.Context, got *explore.Result) error {
+	var problems []error
+	for i, r := range c.requirements() {
+		want := explore.Judgement{Requirement: r.String(), Status: explore.Holds, Detail: got.Requirements[i].Detail}
+		cheapest := c.cheapest(r)
+		if cheapest != nil {
+			want.Status = explore.Violated
+		}
+		var cost *reference.Cost
+		for _, example := range got.Counterexamples {
+			if example.Requirement == r.String() {
+				cost = &reference.Cost{Faults: example.Faults, Calls: example.Calls}
+				if err := c.checkCounterexample(ctx, r, example); err != nil {
+					problems = append(problems, fmt.Errorf("the counterexample to %v: %w\n%s", r, err, spellSteps(example.Steps)))
+				}
+			}
+		}
+		problems = append(problems,
+			differs("a judgement", got.Requirements[i], want),
+			differs("the counterexample to "+r.String(), asJSON(cost), asJSON(cheapest)))
+	}
+	return errors.Join(problems...)
+}
+
+func (c *comparison) requirements() []explore.Requirement {
+	return append(slices.Clip(c.options.Require), explore.Requirement{Property: explore.PropertyNoDeadlock})
+}
+
+// cheapest returns the cost of the smallest violation of r, or nil if r holds.
+func (c *comparison) cheapest(r explore.Requirement) *reference.Cost {
+	switch r.Property {
+	case explore.PropertyHeals:
+		return c.want.NeverHeals()
+	case explore.PropertyFresh:
+		return c.want.NotFresh()
+	case explore.PropertyDurable:
+		return c.want.LostWrite()
+	case explore.PropertyMonotonic:
+		return c.want.GoesBackwards()
+	case explore.PropertyStaleness:
+		return c.want.StalerThan(model.Millis(r.AtMost))
+	case explore.PropertyDBReads:
+		return c.want.MoreDBReadsThan(int(r.AtMost))
+	}
+	return c.want.Deadlock()
+}
+
+// flags spells the options as the command takes them.
+func (c *comparison) flags() string {
+	s := c.options.Scenario
+	var required []string
+	for _, r := range c.options.Require {
+		required = append(required, r.String())
+	}
+	return fmt.Sprintf("--readers %d --writers %d --nodes %d --timing %s --cache-latency %v --db-latency %v --replica-lag %v "+
+		"--delivery-lag %v --pause %v --pauses %d --faults %v --eviction %s --require %s",
+		s.Readers, s.Writers, s.Nodes, s.Timing, s.CacheLatency, s.DBLatency, s.ReplicaLag,
+		s.DeliveryLag, s.Pause, s.Pauses, s.Faults, s.Eviction, strings.Join(required, ","))
+}
+
+func differs[T comparable](what string, got, want T) error {
+	if got != want {
+		return fmt.Errorf("%s is %v, want %v", what, got, want)
+	}
+	return nil
+}
+
+func asJSON[T any](v T) string {
+	text, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}

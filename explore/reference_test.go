@@ -1,0 +1,183 @@
+package explore_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/bits"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/internal/flags"
+	"github.com/stalemate/stalemate/internal/optree"
+	"github.com/stalemate/stalemate/internal/reference"
+	"github.com/stalemate/stalemate/internal/reference/random"
+	"github.com/stalemate/stalemate/internal/space"
+	"github.com/stalemate/stalemate/model"
+	"github.com/stalemate/stalemate/strategies"
+)
+
+// For a longer run on new seeds:
+//
+//	go test ./explore -run RandomStrategies -v -timeout 0 -seeds.from=1000 -seeds.for=10m -seeds.states=30000
+var (
+	firstSeed  = flag.Uint64("seeds.from", 0, "the first seed of the random strategies")
+	seedCount  = flag.Uint64("seeds.count", 200, "how many seeds to try")
+	seedTime   = flag.Duration("seeds.for", 0, "try seeds for this long instead")
+	seedStates = flag.Int("seeds.states", 3000, "the most states that the reference explorer may use on a seed")
+)
+
+func TestRandomStrategiesAgreeWithTheReference(t *testing.T) {
+	start, compared, covered := time.Now(), 0, map[string]int{}
+	seed := *firstSeed
+	for ; *seedTime == 0 && seed < *firstSeed+*seedCount || time.Since(start) < *seedTime; seed++ {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		source := random.Strategy(rng)
+		strategy, err := strategies.Compile(fmt.Sprintf("seed-%d.star", seed), []byte(source), nil)
+		if err != nil {
+			t.Fatalf("%v\n%s", err, source)
+		}
+		c := &comparison{strategy: strategy, options: explore.Options{Scenario: random.Scenario(rng)}}
+		monotonic := rng.IntN(3) == 0
+		if err := c.exploreWidely(rng, monotonic); errors.Is(err, reference.ErrTooLarge) {
+			continue
+		} else if err != nil {
+			t.Fatalf("%v\n%s", err, source)
+		}
+		c.options.Require = randomRequirements(rng, c, monotonic)
+		oneReduction := space.Reduction(1) << rng.IntN(bits.Len(uint(space.AllReductions)))
+		c.check(t, 0, oneReduction, space.AllReductions)
+		c.cover(covered)
+		compared++
+	}
+	t.Logf("compared %d of the seeds from %d to %d; covered %v", compared, *firstSeed, seed-1, covered)
+	if *firstSeed == 0 {
+		for _, topic := range topics() {
+			if covered[topic] == 0 {
+				t.Errorf("no seed covered %s", topic)
+			}
+		}
+	}
+}
+
+// Each file's lines that start with "# check " are the flags to check it with.
+func TestRegressionsAgreeWithTheReference(t *testing.T) {
+	files, err := filepath.Glob("testdata/regressions/*.star")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no files: %v", err)
+	}
+	offs := []space.Reduction{0, space.AllReductions}
+	for one := space.Reduction(1); one < space.AllReductions; one <<= 1 {
+		offs = append(offs, one)
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			source, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			checks := strings.Split(string(source), "\n# check ")[1:]
+			if len(checks) == 0 {
+				t.Fatal("it has no flags to check it with")
+			}
+			for _, text := range checks {
+				line, _, _ := strings.Cut(text, "\n")
+				regression(t, file, line).check(t, offs...)
+			}
+		})
+	}
+}
+
+func regression(t *testing.T, file, line string) *comparison {
+	settings, err := flags.Parse(line)
+	if err != nil {
+		t.Fatal(err)
+	}
+	strategy, err := strategies.Load(file, settings.Params)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &comparison{strategy: strategy, options: explore.Options{Scenario: settings.Scenario, Require: settings.Require}}
+	if settings.Require == nil {
+		c.options.Require = explore.DefaultRequirements()
+	}
+	if err := c.explore(strings.Contains(line, string(explore.PropertyMonotonic)), 100_000); err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// exploreWidely widens the scenario for as long as the reference explorer is likely to manage it.
+func (c *comparison) exploreWidely(rng *rand.Rand, monotonic bool) error {
+	const usualGrowth, mostWidenings = 6, 6
+	err := c.explore(monotonic, *seedStates)
+	for i := 0; i < mostWidenings && err == nil && c.want.States()*usualGrowth < *seedStates; i++ {
+		narrow := *c
+		c.options.Scenario = random.Widen(rng, c.options.Scenario, c.strategy.Source.Text)
+		if err = c.explore(monotonic, *seedStates); errors.Is(err, reference.ErrTooLarge) {
+			*c = narrow
+			return nil
+		}
+	}
+	return err
+}
+
+// randomRequirements puts its bounds at or just below the true figures.
+func randomRequirements(rng *rand.Rand, c *comparison, monotonic bool) []explore.Requirement {
+	required := explore.DefaultRequirements()
+	require := func(wanted bool, property explore.Property, atMost int64) {
+		if wanted {
+			required = append(required, explore.Requirement{Property: property, AtMost: max(0, atMost)})
+		}
+	}
+	require(monotonic, explore.PropertyMonotonic, 0)
+	require(rng.IntN(2) == 0, explore.PropertyFresh, 0)
+	require(rng.IntN(3) == 0, explore.PropertyDBReads, int64(c.want.PeakDBReads()-rng.IntN(2)))
+	if c.options.Scenario.Timing == model.Bounded {
+		require(rng.IntN(2) == 0, explore.PropertyStaleness, int64(min(c.want.WorstStaleness(), 15))-rng.Int64N(4))
+	}
+	return required
+}
+
+// cover counts the topics that c has tested.
+func (c *comparison) cover(covered map[string]int) {
+	for op := range c.want.Operations {
+		if name := (optree.Op{Kind: op.Kind, Local: op.Local}).Name(); name != "" {
+			covered[name]++
+		}
+	}
+	for fault := range c.want.Faults {
+		covered[string(fault)]++
+	}
+	covered[fmt.Sprint(c.want.Verdict(), " under ", c.options.Scenario.Timing)]++
+	for _, r := range c.requirements() {
+		if c.cheapest(r) != nil {
+			covered["violated "+string(r.Property)]++
+		}
+	}
+}
+
+func topics() []string {
+	topics := []string{"local.get", "local.set", "local.atomic", "locked", string(model.Pause)}
+	for kind := optree.Get; kind <= optree.Forget; kind++ {
+		topics = append(topics, optree.Op{Kind: kind}.Name())
+	}
+	for _, fault := range model.AllFaults() {
+		topics = append(topics, string(fault))
+	}
+	for _, verdict := range []explore.Verdict{explore.Fresh, explore.Heals, explore.NeverHeals} {
+		topics = append(topics, fmt.Sprint(verdict, " under ", model.Bounded), fmt.Sprint(verdict, " under ", model.Any))
+	}
+	for _, property := range []explore.Property{
+		explore.PropertyHeals, explore.PropertyFresh, explore.PropertyDurable, explore.PropertyMonotonic,
+		explore.PropertyStaleness, explore.PropertyDBReads, explore.PropertyNoDeadlock,
+	} {
+		topics = append(topics, "violated "+string(property))
+	}
+	return topics
+}

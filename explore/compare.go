@@ -68,6 +68,14 @@ func compareOne(ctx context.Context, strategy *model.Strategy, opts CompareOptio
 	return row, nil
 }
 
+// Inconclusive reports whether a limit or an interrupt left some verdict open.
+func (c *Comparison) Inconclusive() bool {
+	return slices.ContainsFunc(c.Rows, func(row Row) bool {
+		return row.Result.Verdict == Inconclusive || row.AnyTiming == Inconclusive ||
+			slices.ContainsFunc(row.Matrix, func(cell Cell) bool { return cell.Result.Verdict == Inconclusive })
+	})
+}
+
 // A criterion is one measure of a row, of which less is better.
 type criterion struct {
 	name    string

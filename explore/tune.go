@@ -30,6 +30,9 @@ func Tune(ctx context.Context, build func(model.Millis) (*model.Strategy, error)
 	if err != nil {
 		return nil, err
 	}
+	if filled.Scenario.Timing == model.Any {
+		return nil, errors.New("tuning needs --timing bounded: under --timing any a duration has no length")
+	}
 	const day = 24 * 3_600_000
 	t := tuner{ctx: ctx, build: build, opts: filled, Tuning: &Tuning{
 		Param: opts.Param, Scenario: filled.Scenario, From: cmp.Or(opts.From, 1), To: cmp.Or(opts.To, day),

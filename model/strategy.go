@@ -37,6 +37,17 @@ type Source struct {
 	Lines  []int // where the statements inside functions start, ascending
 }
 
+// Overrides returns the parameters that are not at their defaults, as --set spells them.
+func (s *Source) Overrides() map[string]string {
+	overrides := map[string]string{}
+	for _, param := range s.Params {
+		if param.Overridden {
+			overrides[param.Name] = param.Value
+		}
+	}
+	return overrides
+}
+
 // A Param is a setting that a script declares with param().
 type Param struct {
 	Name       string `json:"name"`

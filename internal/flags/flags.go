@@ -78,7 +78,7 @@ func (s *Settings) AddRequire(set *pflag.FlagSet) {
 }
 
 // FaultNames lists what --faults accepts.
-func FaultNames() []string { return texts(model.AllFaults()) }
+func FaultNames() []string { return Texts(model.AllFaults()) }
 
 func (s *Settings) addFaults(list string) error {
 	if list = strings.TrimSpace(list); list == "" || list == "none" {

@@ -1,6 +1,7 @@
 package flags
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -36,18 +37,29 @@ func Duration(target *model.Millis) pflag.Value {
 	})
 }
 
+// PositiveDuration is Duration for a flag whose zero means that it was not given.
+func PositiveDuration(target *model.Millis) pflag.Value {
+	return Func("duration", "", func(text string) error {
+		if err := Duration(target).Set(text); err != nil || *target > 0 {
+			return err
+		}
+		return errors.New("it must be at least 1ms")
+	})
+}
+
 // OneOf returns a flag that takes one of the valid words.
 func OneOf[T ~string](target *T, kind string, valid ...T) pflag.Value {
 	return Func("string", string(*target), func(text string) error {
 		if !slices.Contains(valid, T(text)) {
-			return suggest.Unknown(kind, text, texts(valid))
+			return suggest.Unknown(kind, text, Texts(valid))
 		}
 		*target = T(text)
 		return nil
 	})
 }
 
-func texts[T ~string](words []T) []string {
+// Texts converts words of a string type.
+func Texts[T ~string](words []T) []string {
 	out := make([]string, len(words))
 	for i, word := range words {
 		out[i] = string(word)

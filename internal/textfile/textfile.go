@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -48,8 +49,18 @@ func Decode(name string, data []byte, limit int) (string, error) {
 	return text, nil
 }
 
-// Write replaces the file at path with data in one step.
+// Write replaces the file at path with data in one step. It follows a
+// symbolic link, and writes straight to a device or a pipe.
 func Write(path string, data []byte) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		if err := os.WriteFile(path, data, 0o666); err != nil {
+			return fileError(path, err)
+		}
+		return nil
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
 	partial := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
 	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/report"
+	"github.com/stalemate/stalemate/strategies"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare [STRATEGY...]",
+		Short: "Set strategies side by side, and pick one",
+		Long: `Check several strategies in one scenario; with none named, eight common ones.
+With --require, rank those that meet it by worst staleness and then by cost.
+--set applies to each strategy that has the parameter. It exits 0, or 3 if a limit stopped a search.`,
+		Example: `  explore compare lease version-cas my.star
+  explore compare --matrix --timing any
+  explore compare --catalog --faults crash --require 'heals,staleness<=10m' -o report.html`,
+		ValidArgsFunction: completeStrategy,
+	}
+	search := a.addSearch(cmd, true)
+	catalog := cmd.Flags().Bool("catalog", false, "compare the whole catalog, and any strategies named")
+	matrix := cmd.Flags().Bool("matrix", false, "also check each strategy against each fault, one kind at a time")
+	out := a.addOutput(cmd, allFormats)
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		if err := out.prepare(names...); err != nil {
+			return err
+		}
+		if *catalog {
+			names = append(catalogNames(), names...)
+		} else if len(names) == 0 {
+			names = strategies.Basics()
+		}
+		loaded, err := loadAll(names, search.Params)
+		if err != nil {
+			return err
+		}
+		comparison, err := explored(cmd.Context(), search, func(ctx context.Context, opts explore.Options) (*explore.Comparison, error) {
+			return explore.Compare(ctx, loaded, explore.CompareOptions{Options: opts, Matrix: *matrix})
+		})
+		if err != nil {
+			return err
+		}
+		if comparison.Inconclusive() {
+			a.exit = exitInconclusive
+		}
+		return write(out, report.Comparison, comparison)
+	}
+	return cmd
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stalemate/stalemate/internal/flags"
+	"github.com/stalemate/stalemate/model"
+	"github.com/stalemate/stalemate/strategies"
+)
+
+func catalogNames() []string {
+	var names []string
+	for _, entry := range strategies.Catalog() {
+		names = append(names, entry.Name)
+	}
+	return names
+}
+
+// completeStrategy offers the catalog's names; the shell offers files if none fits.
+func completeStrategy(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var found []cobra.Completion
+	for _, entry := range strategies.Catalog() {
+		if strings.HasPrefix(entry.Name, typed) {
+			found = append(found, cobra.CompletionWithDesc(entry.Name, entry.Summary))
+		}
+	}
+	return found, cobra.ShellCompDirectiveDefault
+}
+
+// completeList offers words for the last item of a list with commas.
+func completeList(words ...string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		done := typed[:strings.LastIndex(typed, ",")+1]
+		var found []cobra.Completion
+		for _, word := range words {
+			if strings.HasPrefix(done+word, typed) {
+				found = append(found, done+word)
+			}
+		}
+		return found, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func completeFlags(cmd *cobra.Command) {
+	for name, complete := range map[string]cobra.CompletionFunc{
+		"faults":   completeList(flags.FaultNames()...),
+		"require":  completeList("heals", "fresh", "durable", "monotonic", "staleness<=", "db-reads<="),
+		"timing":   completeList(string(model.Bounded), string(model.Any)),
+		"eviction": completeList(string(model.AllKeys), string(model.Volatile)),
+		"strategy": completeList(catalogNames()...),
+	} {
+		if cmd.Flags().Lookup(name) != nil {
+			cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/report"
+	"github.com/stalemate/stalemate/strategies"
+)
+
+func (a *app) graphCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "graph STRATEGY",
+		Short:   "Draw the settled states as DOT",
+		Long:    "Write the settled states of a strategy as DOT, for Graphviz, with those that never heal marked.",
+		Example: "  explore graph sliding-ttl --writers 1 | dot -Tsvg > states.svg",
+		Args:    arguments(1), ValidArgsFunction: completeStrategy,
+	}
+	search, out := a.addSearch(cmd, false), a.addOutput(cmd, nil)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := out.prepare(args...); err != nil {
+			return err
+		}
+		strategy, err := strategies.Load(args[0], search.Params)
+		if err != nil {
+			return err
+		}
+		graph, err := explored(cmd.Context(), search, func(ctx context.Context, opts explore.Options) (*explore.Graph, error) {
+			return explore.SettledGraph(ctx, strategy, opts)
+		})
+		if err != nil {
+			return err
+		}
+		if graph.Stopped != nil {
+			a.exit = exitInconclusive
+		}
+		return write(out, report.Graph, graph)
+	}
+	return cmd
+}

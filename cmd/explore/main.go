@@ -1,0 +1,62 @@
+// Command explore checks cache strategies against every interleaving within bounds.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/stalemate/stalemate/report"
+)
+
+// version is set when a release is built.
+var version string
+
+// The exit codes.
+const (
+	exitOK           = 0
+	exitViolated     = 1
+	exitMistake      = 2
+	exitInconclusive = 3
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process outright
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// An app is one run of the command.
+type app struct {
+	stdout, stderr io.Writer
+	exit           int
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return a.exit
+	}
+	if a.exit = exitMistake; errors.Is(err, context.Canceled) {
+		a.exit, err = exitInconclusive, errors.New("interrupted")
+	}
+	_ = report.Error(stderr, err, styleFor(stderr, report.Text)) // there is nowhere else to say it
+	return a.exit
+}
+
+func versionText() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(version, info.Main.Version)
+	}
+	return version
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/stalemate/stalemate/internal/flags"
+	"github.com/stalemate/stalemate/internal/textfile"
+	"github.com/stalemate/stalemate/report"
+)
+
+var (
+	allFormats   = []report.Format{report.Text, report.JSON, report.HTML, report.Markdown, report.JUnit}
+	plainFormats = allFormats[:2]
+	extensions   = map[string]report.Format{".json": report.JSON, ".html": report.HTML, ".md": report.Markdown, ".xml": report.JUnit}
+)
+
+// An output is where a command's report goes, and in what format.
+type output struct {
+	stdout  io.Writer
+	formats []report.Format
+	format  report.Format // empty unless given
+	path    string
+}
+
+// addOutput declares -o and, if there are formats to choose from, --format.
+func (a *app) addOutput(cmd *cobra.Command, formats []report.Format) *output {
+	o := &output{stdout: a.stdout, formats: formats}
+	if formats != nil {
+		names := flags.Texts(formats)
+		cmd.Flags().Var(flags.OneOf(&o.format, "format", formats...), "format",
+			strings.Join(names, ", ")+" (default text, or what the extension of -o says)")
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", completeList(names...)))
+	}
+	cmd.Flags().StringVarP(&o.path, "output", "o", "", "write to this `file`, not to standard output")
+	return o
+}
+
+// prepare refuses, before any work is done, a file that cannot be written or is one of the inputs.
+func (o *output) prepare(inputs ...string) error {
+	if o.path == "" || o.path == "-" {
+		o.path = ""
+		return nil
+	}
+	if format := extensions[strings.ToLower(filepath.Ext(o.path))]; o.format == "" && slices.Contains(o.formats, format) {
+		o.format = format
+	}
+	if folder, err := os.Stat(filepath.Dir(o.path)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("-o %s: there is no folder %s", o.path, filepath.Dir(o.path))
+	}
+	target, _ := os.Stat(o.path) // nil for a new file
+	for _, input := range inputs {
+		if source, err := os.Stat(input); err == nil && target != nil && os.SameFile(source, target) {
+			return fmt.Errorf("-o %s would overwrite an input: choose another file", o.path)
+		}
+	}
+	return nil
+}
+
+// write sends value to the output, as render words it.
+func write[T any](o *output, render func(io.Writer, T, report.Options) error, value T) error {
+	if o.path == "" {
+		return render(o.stdout, value, styleFor(o.stdout, o.format))
+	}
+	var whole bytes.Buffer
+	if err := render(&whole, value, report.Options{Format: o.format}); err != nil {
+		return err
+	}
+	return textfile.Write(o.path, whole.Bytes())
+}
+
+// terminalWidth returns the columns of w if it is a terminal.
+func terminalWidth(w io.Writer) (int, bool) {
+	file, isFile := w.(*os.File)
+	if !isFile {
+		return 0, false
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	return width, err == nil
+}
+
+func styleFor(w io.Writer, format report.Format) report.Options {
+	const widest = 100
+	width, isTerminal := terminalWidth(w)
+	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
+		width = columns
+	}
+	return report.Options{
+		Format: format, Width: min(width, widest),
+		Color: isTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+	}
+}
+
+// listSaved names the fixtures that were written, where it disturbs no report.
+func (a *app) listSaved(paths []string, err error) error {
+	for _, path := range paths {
+		fmt.Fprintln(a.stderr, "saved", path)
+	}
+	if err == nil && len(paths) == 0 {
+		fmt.Fprintln(a.stderr, "nothing to save: there is no counterexample and no bounded worst case")
+	}
+	return err
+}

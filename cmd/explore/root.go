@@ -1,0 +1,85 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/stalemate/stalemate/internal/suggest"
+)
+
+// helpWidth is where the descriptions of flags wrap.
+const helpWidth = 100
+
+func (a *app) rootCommand() *cobra.Command {
+	root := a.compareCommand()
+	root.Use, root.Version = "explore", versionText()
+	root.Long = `Stalemate is a model checker for cache consistency. It tries every interleaving of a
+strategy's reads and writes within bounds, and says whether the cache can stay wrong for
+ever, how stale a read can be, and the shortest schedule that shows it.
+
+With no command it runs "explore compare" on eight common strategies.
+
+Exit codes: 0 all holds, 1 a requirement is violated, 2 a wrong flag or file, 3 inconclusive.`
+	root.Example = `  explore
+  explore show lease > my.star
+  explore check my.star --faults crash`
+	root.Args, root.ValidArgsFunction = noCommand, cobra.NoFileCompletions
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(explainFlag)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprint(".FlagUsagesWrapped ", helpWidth)))
+	root.AddCommand(
+		a.checkCommand(), a.compareCommand(), a.tuneCommand(), a.graphCommand(),
+		a.listCommand(), a.showCommand(), a.simulateCommand(), a.replayCommand(),
+	)
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range append(root.Commands(), root) {
+		cmd.Flags().SortFlags = false
+		completeFlags(cmd)
+		if cmd.Name() == "completion" {
+			cmd.Example = "  source <(explore completion bash)"
+		}
+	}
+	return root
+}
+
+func noCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if filepath.Ext(args[0]) == ".star" || slices.Contains(catalogNames(), args[0]) {
+		return fmt.Errorf("%q is a strategy, not a command: run explore check %[1]q", args[0])
+	}
+	var names []string
+	for _, cmd := range root.Commands() {
+		if !cmd.Hidden {
+			names = append(names, cmd.Name())
+		}
+	}
+	return suggest.Unknown("command", args[0], names)
+}
+
+// explainFlag adds the nearest valid name to the error for an unknown flag.
+func explainFlag(cmd *cobra.Command, err error) error {
+	name, unknown := strings.CutPrefix(err.Error(), "unknown flag: ")
+	if !unknown {
+		return err
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+	return suggest.Unknown("flag", name, names)
+}
+
+// arguments checks that a command has just the arguments that its usage line names.
+func arguments(count int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != count {
+			return fmt.Errorf("wrong number of arguments (%d): the usage is %s", len(args), cmd.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/internal/flags"
+	"github.com/stalemate/stalemate/model"
+)
+
+// searchFlags are those of every command that explores.
+type searchFlags struct {
+	*flags.Settings
+	app     *app
+	options explore.Options
+	timeout model.Millis
+}
+
+func (a *app) addSearch(cmd *cobra.Command, withRequire bool) *searchFlags {
+	s, set := &searchFlags{Settings: flags.Defaults(), app: a}, cmd.Flags()
+	if withRequire {
+		s.AddRequire(set)
+	}
+	s.AddBounds(set)
+	s.AddWorld(set)
+	set.Var(positive(&s.options.Workers), "workers", "size of the pool (default one for each processor)")
+	set.Var(positive(&s.options.MaxStates), "max-states", "stop a search, inconclusive, after about this many states")
+	set.Var(flags.Func("size", "", s.setMaxMemory), "max-memory",
+		"stop a search, inconclusive, at this much memory, like 200MiB (default 3/4 of the machine's or container's)")
+	set.Var(flags.PositiveDuration(&s.timeout), "timeout", "stop, inconclusive, after this long")
+	return s
+}
+
+func positive[T int | int64](target *T) pflag.Value {
+	return flags.Func("int", "", func(text string) error {
+		n, err := strconv.Atoi(strings.NewReplacer("_", "", ",", "").Replace(text))
+		if err != nil || n < 1 {
+			return fmt.Errorf("it must be a whole number from 1")
+		}
+		*target = T(n)
+		return nil
+	})
+}
+
+func (s *searchFlags) setMaxMemory(text string) error {
+	const least = 32 << 20
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes < least || bytes > math.MaxInt64 {
+		return fmt.Errorf("it must be a size like 200MiB or 4GiB, and at least %s", humanize.IBytes(least))
+	}
+	s.options.MaxMemory = bytes
+	return nil
+}
+
+// defaultMaxMemory is a share of the least that the machine, the container and ulimit allow.
+func defaultMaxMemory() uint64 {
+	least := addressSpaceAllowance()
+	for _, provider := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
+		if bytes, err := provider(); err == nil && bytes > 0 {
+			least = min(least, bytes)
+		}
+	}
+	return least / 4 * 3
+}
+
+// explored runs search within the limits of the flags, with a progress line on a terminal.
+func explored[T any](ctx context.Context, s *searchFlags, search func(context.Context, explore.Options) (T, error)) (T, error) {
+	opts := s.options
+	opts.Scenario, opts.Require = s.Scenario, s.Require
+	if opts.MaxMemory == 0 {
+		opts.MaxMemory = defaultMaxMemory()
+	}
+	// The collector then clears garbage before it can count against the limit.
+	debug.SetMemoryLimit(int64(opts.MaxMemory / 5 * 4))
+	if s.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(s.timeout)*time.Millisecond)
+		defer cancel()
+	}
+	if _, isTerminal := terminalWidth(s.app.stderr); isTerminal {
+		line := &progress{terminal: s.app.stderr, started: time.Now()}
+		opts.Progress = line.show
+		defer line.clear()
+	}
+	return search(ctx, opts)
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/stalemate/stalemate/fixtures"
+	"github.com/stalemate/stalemate/internal/flags"
+	"github.com/stalemate/stalemate/report"
+)
+
+type simulateFlags struct {
+	*flags.Settings
+	strategies []string
+	random     fixtures.Random
+	save       string
+	run        int
+	out        *output
+}
+
+func (a *app) simulateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "simulate [FILE...]",
+		Short: "Play fixtures, scenario files or random runs",
+		Long: `Play one definite schedule for each file and strategy. A file is a fixture (.json) or a
+scenario file (.yaml); with none, five built-in scenarios are played. With --random, draw
+runs within the limits of the scenario flags, to see how often things go wrong.`,
+		Example: `  explore simulate
+  explore simulate counterexamples/*.json --strategy fixed.star
+  explore simulate --random 1000 --seed 7 --strategy lease,double-delete`,
+	}
+	f, set := &simulateFlags{Settings: flags.Defaults(), random: fixtures.DefaultRandom()}, cmd.Flags()
+	set.StringSliceVar(&f.strategies, "strategy", nil, "strategies to play (default a fixture's own, or eight common ones)")
+	f.out = a.addOutput(cmd, allFormats)
+	set.Var(positive(&f.random.Runs), "random", "draw this many runs; the flags below, apart from --set, need this one")
+	set.Uint64Var(&f.random.Seed, "seed", f.random.Seed, "the same seed gives the same runs")
+	set.IntVar(&f.random.Requests, "requests", f.random.Requests, "requests in each run")
+	set.Float64Var(&f.random.Rate, "rate", f.random.Rate, "requests per second, on average")
+	set.Float64Var(&f.random.WriteShare, "write-share", f.random.WriteShare, "the chance that a request is a write")
+	set.Float64Var(&f.random.StallChance, "stall-chance", f.random.StallChance, "the chance that a request stalls, up to --pauses in a run")
+	set.StringVar(&f.save, "save", "", "write each strategy's stalest run as a fixture into this `folder`")
+	set.Var(positive(&f.run), "run", "save the run of this number instead")
+	f.AddWorld(set)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if err := errors.Join(f.refuseMisfits(set, paths), f.out.prepare(slices.Concat(paths, f.strategies)...)); err != nil {
+			return err
+		}
+		simulation, err := f.simulate(cmd, paths)
+		if err != nil {
+			return err
+		}
+		if err := write(f.out, report.Simulation, simulation); err != nil || f.save == "" {
+			return err
+		}
+		return a.listSaved(simulation.SaveRuns(cmd.Context(), f.save, f.run))
+	}
+	return cmd
+}
+
+// refuseMisfits refuses the flags that would otherwise be silently ignored.
+func (f *simulateFlags) refuseMisfits(set *pflag.FlagSet, paths []string) (err error) {
+	random := set.Changed("random")
+	switch {
+	case random && len(paths) > 0:
+		return errors.New("--random draws its own runs: leave out the files")
+	case f.run > 0 && f.save == "":
+		return errors.New("--run picks the run to save: add --save FOLDER")
+	}
+	set.Visit(func(flag *pflag.Flag) {
+		if !random && !slices.Contains([]string{"strategy", "set", "format", "output"}, flag.Name) {
+			err = fmt.Errorf("--%s needs --random: a fixture or scenario file brings its own times and faults", flag.Name)
+		}
+	})
+	return err
+}
+
+func (f *simulateFlags) simulate(cmd *cobra.Command, paths []string) (*fixtures.Simulation, error) {
+	loaded, err := loadAll(f.strategies, nil)
+	if err != nil {
+		return nil, err
+	}
+	options := fixtures.Options{Strategies: loaded, Params: f.Params}
+	if !cmd.Flags().Changed("random") {
+		return fixtures.Simulate(cmd.Context(), paths, options)
+	}
+	f.random.Scenario = f.Scenario
+	return fixtures.SimulateRandom(cmd.Context(), f.random, options)
+}

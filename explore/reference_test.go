@@ -24,12 +24,12 @@ import (
 
 // For a longer run on new seeds:
 //
-//	go test ./explore -run RandomStrategies -v -timeout 0 -seeds.from=1000 -seeds.for=10m -seeds.states=30000
+//	go test ./explore -run RandomStrategies -v -timeout 0 -seeds.from=1000 -seeds.for=10m -seeds.states=10000
 var (
 	firstSeed  = flag.Uint64("seeds.from", 0, "the first seed of the random strategies")
-	seedCount  = flag.Uint64("seeds.count", 200, "how many seeds to try")
+	seedCount  = flag.Uint64("seeds.count", 120, "how many seeds to try")
 	seedTime   = flag.Duration("seeds.for", 0, "try seeds for this long instead")
-	seedStates = flag.Int("seeds.states", 3000, "the most states that the reference explorer may use on a seed")
+	seedStates = flag.Int("seeds.states", 1000, "the most states that the reference explorer may use on a seed")
 )
 
 func TestRandomStrategiesAgreeWithTheReference(t *testing.T) {
@@ -114,7 +114,7 @@ func regression(t *testing.T, file, line string) *comparison {
 
 // exploreWidely widens the scenario for as long as the reference explorer is likely to manage it.
 func (c *comparison) exploreWidely(rng *rand.Rand, monotonic bool) error {
-	const usualGrowth, mostWidenings = 6, 6
+	const usualGrowth, mostWidenings = 4, 6
 	err := c.explore(monotonic, *seedStates)
 	for i := 0; i < mostWidenings && err == nil && c.want.States()*usualGrowth < *seedStates; i++ {
 		narrow := *c

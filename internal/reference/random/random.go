@@ -18,8 +18,8 @@ func Strategy(rng *rand.Rand) string { return expand(rng, "strategy") + "\n" }
 func Scenario(rng *rand.Rand) model.Scenario {
 	s := model.DefaultScenario()
 	s.Timing = pick(rng, model.Bounded, model.Bounded, model.Any)
-	s.Readers, s.Writers, s.Nodes = pick(rng, 0, 1, 1, 1), 1, 1
-	s.CacheLatency, s.DBLatency = pick[model.Millis](rng, 0, 1, 1), pick[model.Millis](rng, 0, 1, 1, 2)
+	s.Readers, s.Writers, s.Nodes = pick(rng, 0, 1, 1), 1, 1
+	s.CacheLatency, s.DBLatency = pick[model.Millis](rng, 0, 1), pick[model.Millis](rng, 0, 0, 1, 1, 2)
 	s.ReplicaLag, s.DeliveryLag = pick[model.Millis](rng, 0, 1, 2, 3), pick[model.Millis](rng, 0, 1, 2)
 	s.Pause, s.Pauses = pick[model.Millis](rng, 0, 1, 1, 2, 2, 3), 0
 	s.Eviction = pick(rng, model.AllKeys, model.AllKeys, model.Volatile)
@@ -48,14 +48,17 @@ func Widen(rng *rand.Rand, s model.Scenario, source string) model.Scenario {
 		faults = append(faults, model.Fail, model.Timeout, model.Restart)
 	}
 	if mentions("on_commit", "on_message") {
-		faults = append(faults, model.Duplicate, model.Duplicate, model.Reorder, model.Reorder)
+		faults = append(faults, model.Duplicate, model.Duplicate)
+		if s.Writers*strings.Count(source, "db.commit")+s.Faults[model.Duplicate] > 1 { // there is a message to overtake
+			faults = append(faults, model.Reorder, model.Reorder, model.Reorder, model.Reorder)
+		}
 	}
 	if mentions("on_message") {
 		faults = append(faults, model.Lose, model.Lose, model.Lose)
 	}
 	fault := pick(rng, faults...)
 	allowed := s.Faults[fault]
-	offer(2*len(faults), &allowed)
+	offer(3*len(faults), &allowed)
 
 	*pick(rng, counts...)++
 	s.Faults = maps.Clone(s.Faults)

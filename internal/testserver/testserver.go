@@ -67,7 +67,7 @@ func Postgres(t testing.TB) string {
 	if err := os.WriteFile(secret, []byte(Password), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	create := command(initdb, "-D", data, "-U", "tester", "-A", "password", "--pwfile", secret, "--no-sync", "--no-locale")
+	create := command(initdb, "-D", data, "-U", "tester", "-A", "md5", "--pwfile", secret, "--no-sync", "--no-locale")
 	if output, err := create.CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, output)
 	}

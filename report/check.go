@@ -154,18 +154,12 @@ func addWorstCase(d *view.Document, r *explore.Result) {
 
 // addConclusion gives the remaining figures and says what the answer covers.
 func addConclusion(d *view.Document, r *explore.Result) {
-	figures := fmt.Sprintf("A read can be %s behind an ended write, and %s can be under way at once.",
-		view.Count(r.VersionsBehind, "version"), view.Count(r.PeakDBReads, "database read"))
-	if r.VersionsBehind == 0 {
-		figures = fmt.Sprintf("No read is behind an ended write, and %s can be under way at once.",
-			view.Count(r.PeakDBReads, "database read"))
-	}
 	if r.Stopped != nil {
 		d.Say(view.Caution, "%s", stopped(r))
 		d.Say(view.Quiet, "It was searching the schedules of %s", scope(r.Scenario))
 		return
 	}
-	d.Say(view.Plain, "%s", figures)
+	d.Say(view.Plain, "%s", figures(r))
 	if r.Status() != explore.Holds {
 		d.Say(view.Quiet, "Checked: every schedule of %s", scope(r.Scenario))
 		return
@@ -177,9 +171,21 @@ func addConclusion(d *view.Document, r *explore.Result) {
 	d.Say(view.Good, "Proved: %s, in every schedule of %s Nothing is proved beyond these bounds.", series(held), scope(r.Scenario))
 }
 
+func figures(r *explore.Result) string {
+	text := "No read is"
+	if r.VersionsBehind > 0 {
+		text = "A read can be " + view.Count(r.VersionsBehind, "version")
+	}
+	text += " behind an ended write, and " + view.Count(r.PeakDBReads, "database read") + " can be under way at once."
+	if r.LostWrite {
+		text += " A write can be lost."
+	}
+	return text
+}
+
 // stopped is the only text that depends on the run, by its number of states.
 func stopped(r *explore.Result) string {
-	return fmt.Sprintf("The search stopped early, after %s states: %s", humanize.Comma(r.Stats.States), fullStop(r.Stopped.Message))
+	return fmt.Sprintf("Stopped early, after %s states: %s", humanize.Comma(r.Stats.States), fullStop(r.Stopped.Message))
 }
 
 func warnings(r *explore.Result) []string {

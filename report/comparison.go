@@ -23,23 +23,23 @@ func Comparison(w io.Writer, c *explore.Comparison, o Options) error {
 
 func comparisonDocument(c *explore.Comparison) *view.Document {
 	d := view.New(view.Plain, "Cache strategies compared (%s)", bounds(c.Scenario))
-	d.Say(view.Quiet, "Checked: every schedule of %s", scope(c.Scenario))
-	links := make([]string, len(c.Rows))
+	d.Say(view.Quiet, "Bounds: %s", scope(c.Scenario))
+	checks := make([]view.Detail, len(c.Rows))
 	table := d.Table("strategy", "verdict", "under any timing", "worst staleness", "shortest counterexample")
 	var outlines, stops []string
 	for i, row := range c.Rows {
 		r := row.Result
-		links[i] = d.Attach(checkDocument(r), len(r.Counterexamples) == 0)
+		checks[i] = d.Attach(checkDocument(r), len(r.Counterexamples) == 0)
 		shortest := none
 		if len(r.Counterexamples) > 0 {
 			shortest = length(slices.MinFunc(r.Counterexamples, func(a, b explore.Counterexample) int {
 				return cmp.Or(a.Faults-b.Faults, a.Calls-b.Calls)
 			}))
 		}
-		table.Add(view.Cell{Text: r.Strategy}, verdictCell(r, links[i]),
+		table.Add(view.Cell{Text: r.Strategy}, verdictCell(r, checks[i].ID),
 			view.Cell{Text: verdictWords(row.AnyTiming), Tone: verdictTones[row.AnyTiming]},
 			view.Cell{Text: worstStaleness(r)}, view.Cell{Text: shortest})
-		if j := slices.IndexFunc(r.Counterexamples, neverHeals); j >= 0 {
+		if j := slices.IndexFunc(r.Counterexamples, showsNeverHealing); j >= 0 {
 			found := r.Counterexamples[j]
 			outlines = append(outlines, r.Strategy+": "+schedule(r, found.Trace, found.Counted).Outline())
 		}
@@ -48,17 +48,20 @@ func comparisonDocument(c *explore.Comparison) *view.Document {
 		}
 	}
 	d.Say(view.Quiet, "fresh: no read is older than a write that ended before it began. "+
-		"heals: reads can be older, but not for ever. NEVER HEALS: reads can stay wrong until the next write.")
+		"heals: reads can be older, but not for ever. NEVER HEALS: reads can stay wrong until the next write. "+
+		"Staleness runs from a commit to the end of a read that misses it, so a slow reply alone makes some.")
 	d.List(view.Plain, "How the cache goes wrong for ever:", outlines)
 	d.List(view.Caution, "Not finished:", stops)
-	addMatrix(d, c, links)
+	addMatrix(d, c, checks)
 	if len(c.Require) > 0 {
 		addRanking(d, c)
 	}
 	return d
 }
 
-func neverHeals(c explore.Counterexample) bool { return c.Property == explore.PropertyHeals }
+func showsNeverHealing(c explore.Counterexample) bool {
+	return c.Property == explore.PropertyHeals && len(c.Steps) > 0
+}
 
 func verdictCell(r *explore.Result, link string) view.Cell {
 	return withMishaps(view.Cell{Text: verdictWords(r.Verdict), Tone: verdictTones[r.Verdict], Link: link}, r.LostWrite, r.Deadlock)
@@ -125,7 +128,7 @@ var marks = []mark{
 	}},
 }
 
-func addMatrix(d *view.Document, c *explore.Comparison, links []string) {
+func addMatrix(d *view.Document, c *explore.Comparison, checks []view.Detail) {
 	if len(c.Rows) == 0 || len(c.Rows[0].Matrix) == 0 {
 		return
 	}
@@ -138,25 +141,31 @@ func addMatrix(d *view.Document, c *explore.Comparison, links []string) {
 	used := make([]string, len(marks))
 	for i, row := range c.Rows {
 		cells := view.Cells(row.Result.Strategy)
+		var alike []string
 		for _, entry := range row.Matrix {
 			r := entry.Result
-			cell := view.Cell{Text: string(r.Verdict), Tone: verdictTones[r.Verdict], Link: links[i]}
+			cell := view.Cell{Text: string(r.Verdict), Tone: verdictTones[r.Verdict], Link: checks[i].ID}
 			if m := slices.IndexFunc(marks, func(m mark) bool { return m.applies(r) }); m >= 0 {
 				cell.Text, cell.Tone, used[m] = marks[m].word, marks[m].tone, fmt.Sprintf("%s: %s. ", marks[m].word, marks[m].meaning)
 			}
-			if !sameFindings(r, row.Result) {
-				cell.Link = d.Attach(checkDocument(r), true)
+			if sameFindings(r, row.Result) {
+				alike = append(alike, string(entry.Fault))
+			} else {
+				cell.Link = d.Attach(checkDocument(r), true).ID
 			}
 			cells = append(cells, cell)
 		}
 		table.Add(cells...)
+		if alike != nil {
+			checks[i].Say(view.Plain, "The verdict, worst staleness and counterexamples are the same with any one of: %s.", strings.Join(alike, ", "))
+		}
 	}
 	d.Say(view.Quiet, "%s", strings.TrimSpace(strings.Join(used, "")))
 }
 
 // sameFindings reports whether one report of two results would do, as when a fault changes nothing.
 func sameFindings(a, b *explore.Result) bool {
-	return a.Verdict == b.Verdict && a.Stopped == nil && b.Stopped == nil && worstStaleness(a) == worstStaleness(b) &&
+	return a.Verdict == b.Verdict && a.LostWrite == b.LostWrite && a.Stopped == nil && b.Stopped == nil && worstStaleness(a) == worstStaleness(b) &&
 		slices.EqualFunc(a.Counterexamples, b.Counterexamples, func(a, b explore.Counterexample) bool {
 			return a.Requirement == b.Requirement && sameSchedule(a.Trace, b.Trace)
 		})

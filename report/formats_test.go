@@ -17,6 +17,7 @@ import (
 	htmlrenderer "github.com/yuin/goldmark/renderer/html"
 
 	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/fixtures"
 	"github.com/stalemate/stalemate/model"
 	"github.com/stalemate/stalemate/report"
 )
@@ -147,6 +148,8 @@ type junitCounts struct {
 }
 
 func TestJUnit(t *testing.T) {
+	random := simulation("k")
+	random.Random, random.Totals[0].NeverHeals, random.Totals[1].Undecided = &fixtures.Random{}, 1, 1
 	for name, test := range map[string]struct {
 		write writer
 		want  junitCounts
@@ -157,7 +160,8 @@ func TestJUnit(t *testing.T) {
 		"violation":    {bind(report.Check, tiered(hostile)), junitCounts{2, 1, 0}, hostileShown + " heals", "misses message"},
 		"inconclusive": {bind(report.Check, inconclusive()), junitCounts{1, 0, 1}, "expiring heals", "lower --readers"},
 		"comparison":   {bind(report.Comparison, comparison("k")), junitCounts{46, 19, 0}, "expiring heals", ""},
-		"simulation":   {bind(report.Simulation, simulation("k")), junitCounts{12, 2, 0}, "k k: heals", "misses message"},
+		"random":       {bind(report.Simulation, random), junitCounts{6, 1, 1}, "k in random runs heals", ""},
+		"simulation":   {bind(report.Simulation, simulation("k")), junitCounts{12, 2, 0}, "k in k heals", "misses message"},
 	} {
 		var got struct {
 			junitCounts

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -84,7 +83,7 @@ func addRuns(d *view.Document, runs []fixtures.Run) {
 	var notes []string
 	for _, run := range runs {
 		ending := outcome(run)
-		ending.Link = d.Attach(runDocument(run), ending.Tone != view.Bad)
+		ending.Link = d.Attach(runDocument(run), ending.Tone != view.Bad).ID
 		table.Add(append(view.Cells(run.Strategy, number(run.Reads), number(run.StaleReads), maxStaleness(run.Counts)), ending)...)
 		for _, caveat := range caveats(run) {
 			notes = append(notes, run.Strategy+": "+caveat)
@@ -114,7 +113,7 @@ func randomDocument(s *fixtures.Simulation) *view.Document {
 			cells = view.Cells(t.Strategy, t.Staleness.P50.String(), t.Staleness.P90.String(), t.Staleness.P99.String(), maxStaleness(t.Counts), none)
 		}
 		if i := slices.IndexFunc(s.Runs, func(run fixtures.Run) bool { return run.Strategy == t.Strategy }); i >= 0 {
-			cells[len(cells)-1] = view.Cell{Text: strconv.Itoa(s.Runs[i].Number), Link: d.Attach(runDocument(s.Runs[i]), true)}
+			cells[len(cells)-1] = view.Cell{Text: strconv.Itoa(s.Runs[i].Number), Link: d.Attach(runDocument(s.Runs[i]), true).ID}
 		}
 		spread.Add(cells...)
 	}
@@ -228,60 +227,4 @@ func alarm(count int, text string) view.Cell {
 		return view.Cell{Text: text, Tone: view.Bad}
 	}
 	return view.Cell{Text: text}
-}
-
-// simulationSuites has a suite for each strategy. A random simulation is judged by all its runs, not the one kept.
-func simulationSuites(s *fixtures.Simulation) ([]suite, error) {
-	var suites []suite
-	for _, t := range s.Totals {
-		result := suite{Name: view.Visible(t.Strategy)}
-		add := func(name string, total fixtures.Total, body *view.Document) error {
-			cases, err := simulatedCases(result.Name, name, total, body)
-			result.Cases = append(result.Cases, cases...)
-			return err
-		}
-		if s.Random != nil {
-			if err := add("random runs", t, &view.Document{}); err != nil {
-				return nil, err
-			}
-		}
-		for _, run := range s.Runs {
-			if s.Random == nil && run.Strategy == t.Strategy {
-				if err := add(run.Scenario, totalOf(run), runDocument(run)); err != nil {
-					return nil, err
-				}
-			}
-		}
-		suites = append(suites, result)
-	}
-	return suites, nil
-}
-
-func totalOf(run fixtures.Run) fixtures.Total {
-	one := map[bool]int{true: 1}
-	return fixtures.Total{
-		Runs: 1, NeverHeals: one[run.Heals != nil && !*run.Heals], Undecided: one[run.Heals == nil],
-		LostWrites: one[run.LostWrite], Deadlocks: one[run.Deadlock],
-	}
-}
-
-// simulatedCases has a case for each requirement that a check has by default.
-func simulatedCases(class, name string, t fixtures.Total, body *view.Document) (cases []testCase, err error) {
-	for _, requirement := range []struct {
-		name            string
-		failed, unknown int
-	}{{"heals", t.NeverHeals, t.Undecided}, {"durable", t.LostWrites, 0}, {"no-deadlock", t.Deadlocks, 0}} {
-		c := testCase{Name: view.Visible(name + ": " + requirement.name), Class: class}
-		runs := fmt.Sprintf(" in %d of %s", cmp.Or(requirement.failed, requirement.unknown), view.Count(t.Runs, "run"))
-		if requirement.failed > 0 {
-			c.Failure, err = newProblem("violated"+runs, body)
-		} else if requirement.unknown > 0 {
-			c.Error, err = newProblem("undecided"+runs, body)
-		}
-		if err != nil {
-			return nil, err
-		}
-		cases = append(cases, c)
-	}
-	return cases, nil
 }

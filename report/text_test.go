@@ -139,6 +139,15 @@ func TestInconclusiveSaysHowFarItGot(t *testing.T) {
 	lacks(t, got, "Proved", "every schedule")
 }
 
+func TestViolationWithoutItsSchedule(t *testing.T) {
+	r := lateSet()
+	r.Stopped, r.Counterexamples[0].Trace = inconclusive().Stopped, model.Trace{Cause: "The search stopped first."}
+	contains(t, checkText(t, r), "NEVER HEALS", "Counterexample to heals: not found", "The search stopped first.")
+	got := bind(report.Comparison, &explore.Comparison{Rows: []explore.Row{{Result: r}}}).as(t, report.Text)
+	contains(t, got, "unbounded not found")
+	lacks(t, got, "goes wrong")
+}
+
 func TestLongTraceLosesItsMiddle(t *testing.T) {
 	strategy := must(strategies.Compile("aside.star", []byte(asideSource), nil))
 	s := newStage(strategy, model.DefaultScenario())
@@ -167,12 +176,12 @@ func TestComparison(t *testing.T) {
 	contains(t, bind(report.Comparison, c).as(t, report.Text),
 		"expiring heals, LOSES WRITES heals 5m2.06s -",
 		"aside NEVER HEALS NEVER HEALS unbounded 5 calls",
-		"- aside: reader 1 cache.get -> miss, db.read -> v0; writer 1 db.commit -> v1, cache.delete; reader 1 cache.set v0 -",
+		"- aside: reader 1 cache.get miss, db.read v0; writer 1 db.commit v1, cache.delete; reader 1 cache.set v0 -",
 		"expiring LOST LOST LOST LOST LOST NEVER LOST LOST", "NEVER: never heals. LOST: can lose a write.",
 		"expiring 1 5m2.06s 1 3 2 2", "- aside: it never heals", "Pick: expiring", "it alone heals")
 
 	c.Rows, c.Pick = []explore.Row{{Result: inconclusive(), AnyTiming: explore.Inconclusive, RuledOut: "it is inconclusive"}}, nil
-	contains(t, bind(report.Comparison, c).as(t, report.Text), "No pick", "expiring: The search stopped early")
+	contains(t, bind(report.Comparison, c).as(t, report.Text), "No pick", "expiring: Stopped early")
 }
 
 func TestDeepening(t *testing.T) {

@@ -93,6 +93,9 @@ func latencies(s model.Scenario) string {
 
 // length spells the size of a counterexample: "5 calls", "4 calls + crash".
 func length(c explore.Counterexample) string {
+	if len(c.Steps) == 0 {
+		return "not found"
+	}
 	text := view.Count(c.Calls, "call")
 	for _, step := range c.Steps {
 		for _, fault := range step.Faults {

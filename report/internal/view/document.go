@@ -150,11 +150,11 @@ func (d *Document) Plot(title string) *Plot {
 	return plot
 }
 
-// Attach makes detail a Detail of d and returns the ID to link to.
-func (d *Document) Attach(detail *Document, pageOnly bool) string {
+// Attach makes detail a Detail of d, for cells to link to.
+func (d *Document) Attach(detail *Document, pageOnly bool) Detail {
 	id := fmt.Sprintf("detail-%d", len(d.Details)+1)
 	d.Details = append(d.Details, Detail{detail, id, pageOnly})
-	return id
+	return d.Details[len(d.Details)-1]
 }
 
 // Add appends a row with a cell for each column.

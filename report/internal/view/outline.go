@@ -28,6 +28,7 @@ func (s Schedule) Outline() string {
 			text = strings.Replace(text, step.Name+" "+step.Key, step.Name, 1)
 			text = strings.Replace(text, step.Name+" = ", step.Name+" ", 1)
 		}
+		text = strings.Replace(text, " -> ", " ", 1)
 		if step.skipped > 0 {
 			turns, last = append(turns, Row{Skipped: step.skipped}.Omission()), ""
 		}

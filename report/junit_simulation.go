@@ -1,0 +1,58 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/stalemate/stalemate/fixtures"
+	"github.com/stalemate/stalemate/report/internal/view"
+)
+
+// simulationSuites has a suite for each run. A random simulation keeps few of
+// its runs, so it has one for each strategy's totals.
+func simulationSuites(s *fixtures.Simulation) (suites []suite, err error) {
+	if s.Random != nil {
+		suites = make([]suite, len(s.Totals))
+		for i, total := range s.Totals {
+			if suites[i], err = simulatedSuite(total.Strategy+" in random runs", total, &view.Document{}); err != nil {
+				return nil, err
+			}
+		}
+		return suites, nil
+	}
+	suites = make([]suite, len(s.Runs))
+	for i, run := range s.Runs {
+		if suites[i], err = simulatedSuite(run.Strategy+" in "+run.Scenario, totalOf(run), runDocument(run)); err != nil {
+			return nil, err
+		}
+	}
+	return suites, nil
+}
+
+func totalOf(run fixtures.Run) fixtures.Total {
+	one := map[bool]int{true: 1}
+	return fixtures.Total{
+		Runs: 1, NeverHeals: one[run.Heals != nil && !*run.Heals], Undecided: one[run.Heals == nil],
+		LostWrites: one[run.LostWrite], Deadlocks: one[run.Deadlock],
+	}
+}
+
+// simulatedSuite has a case for each requirement that a check has by default.
+func simulatedSuite(name string, t fixtures.Total, body *view.Document) (s suite, err error) {
+	s.Name = view.Visible(name)
+	for _, requirement := range []struct {
+		name              string
+		violated, unknown int
+	}{{"heals", t.NeverHeals, t.Undecided}, {"durable", t.LostWrites, 0}, {"no-deadlock", t.Deadlocks, 0}} {
+		c := testCase{Name: requirement.name, Class: s.Name}
+		if requirement.violated > 0 {
+			c.Failure, err = newProblem(fmt.Sprintf("violated in %d of %s", requirement.violated, view.Count(t.Runs, "run")), body)
+		} else if requirement.unknown > 0 {
+			c.Error, err = newProblem(fmt.Sprintf("undecided in %d of %s", requirement.unknown, view.Count(t.Runs, "run")), body)
+		}
+		if err != nil {
+			return s, err
+		}
+		s.Cases = append(s.Cases, c)
+	}
+	return s, nil
+}

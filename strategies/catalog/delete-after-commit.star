@@ -17,3 +17,7 @@ def read():
 def write():
     db.commit()
     cache.delete("k")
+
+# What `explore check` finds:
+#   defaults => never-heals
+#   --set ttl=5m => heals, staleness 5m2.06s

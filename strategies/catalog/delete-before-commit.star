@@ -17,3 +17,7 @@ def read():
 def write():
     cache.delete("k")
     db.commit()
+
+# What `explore check` finds:
+#   defaults => never-heals
+#   --pauses 0 --readers 1 --writers 1 => never-heals

@@ -23,3 +23,10 @@ def write():
     cache.delete("k")
     db.commit()
     spawn(delete_again)
+
+# What `explore check` finds:
+#   defaults => never-heals
+#   --writers 1 --pauses 0 => heals, staleness 560ms
+#   --writers 1 --set delay=2055ms => never-heals
+#   --writers 1 --set delay=2056ms => heals
+#   --writers 1 --set delay=2056ms --faults crash => never-heals

@@ -31,3 +31,9 @@ def read():
 def write():
     db.commit()
     cache.delete("k")
+
+# What `explore check` finds:
+#   defaults => fresh, staleness 2.06s
+#   --timing any --faults evict,restart => fresh
+#   --faults crash => never-heals
+#   --faults fail => never-heals

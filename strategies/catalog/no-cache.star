@@ -10,3 +10,6 @@ def read():
 
 def write():
     db.commit()
+
+# What `explore check` finds:
+#   defaults => fresh, staleness 2.05s, db-reads 2

@@ -16,3 +16,8 @@ def read():
 
 def write():
     cache.set("k", db.commit(), ttl = ttl)
+
+# What `explore check` finds:
+#   defaults => never-heals
+#   --readers 0 => never-heals
+#   --readers 1 --writers 1 => never-heals

@@ -16,3 +16,7 @@ def read():
 
 def write():
     db.commit()
+
+# What `explore check` finds:
+#   defaults => heals, staleness 5m2.06s
+#   --set ttl=none => never-heals

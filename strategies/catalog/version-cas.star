@@ -22,3 +22,8 @@ def read():
 
 def write():
     cache.atomic(set_if_newer, db.commit())
+
+# What `explore check` finds:
+#   defaults => fresh, staleness 2.06s
+#   --faults evict => never-heals
+#   --set ttl=1s => heals

@@ -1,0 +1,26 @@
+"""Tell a miss from an outage: when the cache is down, read on and do not fill.
+
+Use it to keep serving through an outage without piling sets on a sick cache.
+It fails on the write side: a delete dropped in the outage leaves the old row
+until its TTL ends. `lease-outbox` retries the delete.
+"""
+
+ttl = param("ttl", 5 * minute)
+
+def read():
+    held = cache.get("k", down = "down")
+    if type(held) == "row":
+        return held
+    row = db.read()
+    if held != "down":
+        cache.set("k", row, ttl = ttl)
+    return row
+
+def write():
+    db.commit()
+    cache.delete("k")
+
+# What `explore check` finds:
+#   defaults => heals
+#   --faults fail => heals
+#   --faults fail --set ttl=none => never-heals

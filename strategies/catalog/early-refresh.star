@@ -1,0 +1,21 @@
+"""A hit sometimes reloads before the entry expires (XFetch).
+
+Use it to make a stampede at the expiry of a hot key unlikely.
+It fails like `ttl-only` when no read happens to refresh, and chance can still
+send every reader to the database. `lease-wait` lets only one through.
+"""
+
+ttl = param("ttl", 5 * minute)
+
+def read():
+    row = cache.get("k")
+    if row == None or choose([False, True]):
+        row = db.read()
+        cache.set("k", row, ttl = ttl)
+    return row
+
+def write():
+    db.commit()
+
+# What `explore check` finds:
+#   defaults => heals, staleness 5m2.06s, db-reads 2

@@ -1,0 +1,25 @@
+"""A consumer of the change stream stores each row; a miss fills with ADD.
+
+Use it to keep a cache warm from change data capture.
+It fails when events are repeated or reordered, or an eviction lets a late fill
+in. Deletes are safe in any order, so fix it with `lease-outbox`.
+"""
+
+def read():
+    row = cache.get("k")
+    if row == None:
+        row = db.read()
+        cache.add("k", row)
+    return row
+
+def write():
+    db.commit()
+
+def on_commit(row):
+    cache.set("k", row)
+
+# What `explore check` finds:
+#   defaults => heals
+#   --faults reorder => never-heals
+#   --faults duplicate => never-heals
+#   --faults evict => never-heals

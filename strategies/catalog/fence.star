@@ -1,0 +1,34 @@
+"""A second key records the lowest version that may be cached, and only rises.
+
+Use it when rows carry a version and writers would rather delete than store.
+It fails when the fence is evicted, or its TTL is shorter than a slow reader.
+`lease` refuses the fill when its key is gone, so it survives both.
+"""
+
+ttl = param("ttl", None)
+fence_ttl = param("fence_ttl", None)
+
+def fill(row):
+    fence = cache.get("{k}:fence")
+    if fence == None or row.version >= fence:
+        cache.set("{k}:val", row, ttl = ttl)
+
+def read():
+    row = cache.get("{k}:val")
+    if row == None:
+        row = db.read()
+        cache.atomic(fill, row)
+    return row
+
+def raise_fence(version):
+    cache.set("{k}:fence", max(version, cache.get("{k}:fence") or 0), ttl = fence_ttl)
+
+def write():
+    cache.atomic(raise_fence, db.commit().version)
+    cache.delete("{k}:val")
+
+# What `explore check` finds:
+#   defaults => fresh, staleness 2.065s
+#   --set fence_ttl=1s => never-heals
+#   --set fence_ttl=5s => fresh
+#   --faults evict => never-heals

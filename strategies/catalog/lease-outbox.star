@@ -1,0 +1,45 @@
+"""Leases, with each delete repeated from the durable change stream.
+
+Use it when the cache must recover from crashed writers and failed calls.
+It fails only when the consumer runs out of retries. After a fault, reads are
+old until the event arrives.
+"""
+
+inline = param("inline", True)
+
+def get_or_lease(lease):
+    held = cache.get("k")
+    if held == None:
+        cache.set("k", lease)
+        return lease
+    return held if type(held) == "row" else None
+
+def fill(lease, row):
+    if cache.get("k") == lease:
+        cache.set("k", row)
+
+def read():
+    held = cache.atomic(get_or_lease, token())
+    if type(held) == "row":
+        return held
+    row = db.read()
+    if held != None:
+        cache.atomic(fill, held, row)
+    return row
+
+def write():
+    db.commit()
+    if inline:
+        cache.delete("k")
+
+def on_commit(row):
+    for _ in range(3):
+        if cache.delete("k"):
+            return
+
+# What `explore check` finds:
+#   defaults => fresh
+#   --timing any --writers 1 --faults crash,fail => heals
+#   --timing any --faults duplicate,reorder,evict => fresh
+#   --timing any --faults timeout => heals
+#   --timing any --readers 1 --writers 1 --faults fail=4 => never-heals

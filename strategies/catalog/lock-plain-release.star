@@ -1,0 +1,31 @@
+"""A miss takes a lock with SET NX, loads, and releases it with DEL.
+
+Use it only if no holder can outlast the lock's TTL.
+It fails when one does: its DEL removes the next holder's lock, and a third
+reader loads beside the second. Fix it with `lock-token-release`.
+"""
+
+ttl = param("ttl", 5 * minute)
+lock_ttl = param("lock_ttl", 1 * second)
+wait = param("wait", 1100 * ms)
+
+def read():
+    row = cache.get("k")
+    if row != None:
+        return row
+    if not cache.add("lock", True, ttl = lock_ttl):
+        sleep(wait)
+        return cache.get("k") or db.read()
+    row = db.read()
+    cache.set("k", row, ttl = ttl)
+    cache.delete("lock")
+    return row
+
+def write():
+    db.commit()
+    cache.delete("k")
+
+# What `explore check` finds:
+#   defaults => heals
+#   --readers 3 --writers 0 --pauses 0 => fresh, db-reads 1
+#   --readers 3 --writers 0 --pause 940ms => fresh, db-reads 2

@@ -1,0 +1,38 @@
+"""A write marks the key, and misses use the primary while the mark lasts.
+
+Use it to fill from replicas whose lag you can bound.
+It fails when the mark expires or is evicted before the replica catches up.
+Loading from the primary, as `lease` does, needs no bound.
+"""
+
+marker_ttl = param("marker_ttl", 5 * second)
+
+def get_or_lease(lease):
+    held = cache.get("k")
+    if held == None:
+        cache.set("k", lease)
+        return lease
+    return held if type(held) == "row" else None
+
+def fill(lease, row):
+    if cache.get("k") == lease:
+        cache.set("k", row)
+
+def read():
+    held = cache.atomic(get_or_lease, token())
+    if type(held) == "row":
+        return held
+    row = db.read() if cache.get("marker") else replica.read()
+    if held != None:
+        cache.atomic(fill, held, row)
+    return row
+
+def write():
+    db.commit()
+    cache.set("marker", True, ttl = marker_ttl)
+    cache.delete("k")
+
+# What `explore check` finds:
+#   defaults => fresh
+#   --writers 1 --replica-lag 10s => never-heals
+#   --writers 1 --faults evict => never-heals

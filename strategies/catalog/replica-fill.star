@@ -1,0 +1,37 @@
+"""Leases, but a miss loads from a read replica.
+
+Use it only with a TTL that you could bear to be stale for.
+It fails when a read just after a write takes a valid lease and loads from a
+replica that is still behind. Fix it with `remote-marker`.
+"""
+
+ttl = param("ttl", None)
+
+def get_or_lease(lease):
+    held = cache.get("k")
+    if held == None:
+        cache.set("k", lease)
+        return lease
+    return held if type(held) == "row" else None
+
+def fill(lease, row):
+    if cache.get("k") == lease:
+        cache.set("k", row, ttl = ttl)
+
+def read():
+    held = cache.atomic(get_or_lease, token())
+    if type(held) == "row":
+        return held
+    row = replica.read()
+    if held != None:
+        cache.atomic(fill, held, row)
+    return row
+
+def write():
+    db.commit()
+    cache.delete("k")
+
+# What `explore check` finds:
+#   defaults => never-heals
+#   --replica-lag 0ms => fresh
+#   --writers 1 --set ttl=5m => heals

@@ -1,0 +1,20 @@
+"""Cache-aside whose fill uses SET NX.
+
+Use it beside writers that store their row, so that a fill cannot replace it.
+It fails with writers that delete: the key is then empty, which is just when a
+late fill is let in. Fix it with `lease` or `tombstone`.
+"""
+
+def read():
+    row = cache.get("k")
+    if row == None:
+        row = db.read()
+        cache.add("k", row)
+    return row
+
+def write():
+    db.commit()
+    cache.delete("k")
+
+# What `explore check` finds:
+#   defaults => never-heals

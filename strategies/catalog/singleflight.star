@@ -1,0 +1,25 @@
+"""Misses on one node share a single load.
+
+Use it to cut a stampede down to one load per node.
+It fails to make that one load per fleet, and keeps the race of cache-aside.
+`lease-wait` fixes both.
+"""
+
+ttl = param("ttl", 5 * minute)
+
+def fetch():
+    row = db.read()
+    cache.set("k", row, ttl = ttl)
+    return row
+
+def read():
+    return cache.get("k") or singleflight("k", fetch)
+
+def write():
+    db.commit()
+    cache.delete("k")
+
+# What `explore check` finds:
+#   defaults => heals
+#   --readers 3 --writers 0 => fresh, db-reads 2
+#   --readers 3 --writers 0 --nodes 1 => fresh, db-reads 1

@@ -1,0 +1,30 @@
+"""Past a soft TTL, a read returns the old row and refreshes it in the background.
+
+Use it when a fast answer matters more than a recent one.
+It fails after a quiet spell: the first read gets a row of any age, unless hard
+is set. To see writes at once, use `lease`.
+"""
+
+soft = param("soft", 1 * minute)
+hard = param("hard", None)
+
+def refresh():
+    row = db.read()
+    cache.set("k", row, ttl = hard)
+    return row
+
+def read():
+    row = cache.get("k")
+    if row == None:
+        cache.set("fresh", True, ttl = soft)
+        return refresh()
+    if cache.add("fresh", True, ttl = soft):
+        spawn(refresh)
+    return row
+
+def write():
+    db.commit()
+
+# What `explore check` finds:
+#   defaults => heals, staleness unbounded
+#   --readers 1 --writers 1 --set hard=1h => heals, staleness 1h2.065s

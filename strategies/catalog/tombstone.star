@@ -1,0 +1,27 @@
+"""A write leaves a marker that holds off fills for a while.
+
+Use it when the cache offers no more than ADD, and hold outlasts every reader.
+It fails when a reader is slower than the hold or the marker is evicted, and
+every read misses while the marker lasts. `lease` has neither problem.
+"""
+
+hold = param("hold", 5 * second)
+ttl = param("ttl", None)
+
+def read():
+    held = cache.get("k")
+    if type(held) == "row":
+        return held
+    row = db.read()
+    if held == None:
+        cache.add("k", row, ttl = ttl)
+    return row
+
+def write():
+    db.commit()
+    cache.set("k", "tombstone", ttl = hold)
+
+# What `explore check` finds:
+#   defaults => fresh
+#   --set hold=1s => never-heals
+#   --faults evict => never-heals

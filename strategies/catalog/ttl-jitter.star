@@ -1,0 +1,22 @@
+"""Each fill picks its TTL at random, so that keys do not expire together.
+
+Use it when many keys are filled at once, as after a deploy.
+It fails like `ttl-only`, for as long as the longest TTL, and does nothing for a
+stampede on one key. For that, use `lease-wait`.
+"""
+
+ttl = param("ttl", 5 * minute)
+jitter = param("jitter", 30 * second)
+
+def read():
+    row = cache.get("k")
+    if row == None:
+        row = db.read()
+        cache.set("k", row, ttl = choose([ttl, ttl + jitter]))
+    return row
+
+def write():
+    db.commit()
+
+# What `explore check` finds:
+#   defaults => heals, staleness 5m32.06s, db-reads 2

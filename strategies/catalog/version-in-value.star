@@ -1,0 +1,25 @@
+"""A fill compares versions, but a write deletes the key.
+
+Use it only to recognise it: it looks like a version check and guards nothing.
+It fails because the delete takes the version with it, so a late fill finds
+nothing to lose against. Fix it with `version-cas` or `fence`.
+"""
+
+def set_if_newer(row):
+    held = cache.get("k")
+    if held == None or row.version > held.version:
+        cache.set("k", row)
+
+def read():
+    row = cache.get("k")
+    if row == None:
+        row = db.read()
+        cache.atomic(set_if_newer, row)
+    return row
+
+def write():
+    db.commit()
+    cache.delete("k")
+
+# What `explore check` finds:
+#   defaults => never-heals

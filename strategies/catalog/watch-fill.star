@@ -1,0 +1,27 @@
+"""A miss watches the key, and fills only if nothing has changed it.
+
+Use it, with tombstone=true, on a Redis where you cannot run scripts.
+It fails as it stands because deleting an absent key does not trip a WATCH.
+Have writes store a marker (tombstone=true), or use `lease`.
+"""
+
+tombstone = param("tombstone", False)
+
+def read():
+    held = cache.watch("k")
+    if type(held) == "row":
+        return held
+    row = db.read()
+    cache.cas("k", row)
+    return row
+
+def write():
+    db.commit()
+    if tombstone:
+        cache.set("k", "gone")
+    else:
+        cache.delete("k")
+
+# What `explore check` finds:
+#   defaults => never-heals
+#   --set tombstone=true => fresh

@@ -1,0 +1,24 @@
+"""A write commits and stores under the row's lock; a miss fills with ADD.
+
+Use it when writes can afford to hold a database lock across a cache call.
+It fails when the key is evicted before a late fill, or a set times out and
+lands after the lock is released. `lease-outbox` heals from both.
+"""
+
+def read():
+    row = cache.get("k")
+    if row == None:
+        row = db.read()
+        cache.add("k", row)
+    return row
+
+def commit_and_set():
+    cache.set("k", db.commit())
+
+def write():
+    db.locked(commit_and_set)
+
+# What `explore check` finds:
+#   defaults => fresh
+#   --faults evict => never-heals
+#   --faults timeout => never-heals

@@ -32,30 +32,36 @@ var (
 	seedStates = flag.Int("seeds.states", 1000, "the most states that the reference explorer may use on a seed")
 )
 
+// Each seed gives a mutation of a real design, and a strategy that tries the analysis of later reads.
 func TestRandomStrategiesAgreeWithTheReference(t *testing.T) {
 	start, compared, covered := time.Now(), 0, map[string]int{}
 	seed := *firstSeed
 	for ; *seedTime == 0 && seed < *firstSeed+*seedCount || time.Since(start) < *seedTime; seed++ {
 		rng := rand.New(rand.NewPCG(seed, 0))
-		source := random.Strategy(rng)
-		strategy, err := strategies.Compile(fmt.Sprintf("seed-%d.star", seed), []byte(source), nil)
-		if err != nil {
-			t.Fatalf("%v\n%s", err, source)
+		compare := func(source string, scenario model.Scenario, widenings int) {
+			strategy, err := strategies.Compile(fmt.Sprintf("seed-%d.star", seed), []byte(source), nil)
+			if err != nil {
+				t.Fatalf("%v\n%s", err, source)
+			}
+			c := &comparison{strategy: strategy, options: explore.Options{Scenario: scenario}}
+			monotonic := rng.IntN(3) == 0
+			if err := c.exploreWidely(rng, monotonic, widenings); errors.Is(err, reference.ErrTooLarge) {
+				return
+			} else if err != nil {
+				t.Fatalf("%v\n%s", err, source)
+			}
+			c.options.Require = randomRequirements(rng, c, monotonic)
+			oneReduction := space.Reduction(1) << rng.IntN(bits.Len(uint(space.AllReductions)))
+			c.check(t, 0, oneReduction, space.AllReductions)
+			c.cover(covered)
+			compared++
 		}
-		c := &comparison{strategy: strategy, options: explore.Options{Scenario: random.Scenario(rng)}}
-		monotonic := rng.IntN(3) == 0
-		if err := c.exploreWidely(rng, monotonic); errors.Is(err, reference.ErrTooLarge) {
-			continue
-		} else if err != nil {
-			t.Fatalf("%v\n%s", err, source)
-		}
-		c.options.Require = randomRequirements(rng, c, monotonic)
-		oneReduction := space.Reduction(1) << rng.IntN(bits.Len(uint(space.AllReductions)))
-		c.check(t, 0, oneReduction, space.AllReductions)
-		c.cover(covered)
-		compared++
+		compare(random.Strategy(rng), random.Scenario(rng), 6)
+		noReaders := random.Scenario(rng)
+		noReaders.Readers = 0
+		compare(random.Juggler(rng), noReaders, 0)
 	}
-	t.Logf("compared %d of the seeds from %d to %d; covered %v", compared, *firstSeed, seed-1, covered)
+	t.Logf("compared %d strategies from the seeds %d to %d; covered %v", compared, *firstSeed, seed-1, covered)
 	if *firstSeed == 0 {
 		for _, topic := range topics() {
 			if covered[topic] == 0 {
@@ -113,8 +119,8 @@ func regression(t *testing.T, file, line string) *comparison {
 }
 
 // exploreWidely widens the scenario for as long as the reference explorer is likely to manage it.
-func (c *comparison) exploreWidely(rng *rand.Rand, monotonic bool) error {
-	const usualGrowth, mostWidenings = 4, 6
+func (c *comparison) exploreWidely(rng *rand.Rand, monotonic bool, mostWidenings int) error {
+	const usualGrowth = 4
 	err := c.explore(monotonic, *seedStates)
 	for i := 0; i < mostWidenings && err == nil && c.want.States()*usualGrowth < *seedStates; i++ {
 		narrow := *c

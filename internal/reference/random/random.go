@@ -14,6 +14,9 @@ import (
 // Strategy returns the Starlark source of a strategy.
 func Strategy(rng *rand.Rand) string { return expand(rng, "strategy") + "\n" }
 
+// Juggler returns a strategy whose fate lies in how later reads restart its TTLs. It needs no readers.
+func Juggler(rng *rand.Rand) string { return expand(rng, "juggler") + "\n" }
+
 // Scenario returns one request or two on one node, with tiny latencies and no faults.
 func Scenario(rng *rand.Rand) model.Scenario {
 	s := model.DefaultScenario()

@@ -26,7 +26,8 @@ type chain struct {
 	subject  int            // the index of the actor whose moves may join the chain
 	visible  bool           // a move has done something that others can tell the moment of
 	observes bool
-	sawOld   bool // the subject was handed a row older than an ended write or read
+	slack    model.Millis // the subject's
+	sawOld   bool         // the subject was handed a row older than an ended write or read
 }
 
 func (b *builder) build() {
@@ -34,7 +35,7 @@ func (b *builder) build() {
 	root.world.Names = firstFreshName
 	if b.mover == nil {
 		root.subject = 1
-		b.branch(root, slices.DeleteFunc(b.Rules.WorldMoves(root.world), b.redundant))
+		b.branch(root, slices.DeleteFunc(b.stepRules.WorldMoves(root.world), b.redundant))
 		return
 	}
 	a := b.mover.Clone()
@@ -48,8 +49,8 @@ func (b *builder) build() {
 			return token
 		},
 	})
-	root.actors[0], root.Source = a, b.mover.Source
-	b.branch(root, b.Rules.ActorMoves(root.world, a))
+	root.actors[0], root.Source, root.slack = a, b.mover.source, b.mover.slack
+	b.branch(root, b.stepRules.ActorMoves(root.world, a))
 }
 
 // redundant reports whether a start is left to another move or another search.
@@ -95,8 +96,8 @@ func (b *builder) branch(c *chain, moves []rules.Move) {
 func (b *builder) extend(c *chain) {
 	var moves []rules.Move
 	if a := c.actor(); a != nil && c.Err == nil && c.needs&^b.Features == 0 && b.joins(c, a) {
-		moves = slices.DeleteFunc(b.Rules.ActorMoves(c.world, a), func(m rules.Move) bool {
-			return m.Action == model.ActionCrash || m.Action == model.ActionPause
+		moves = slices.DeleteFunc(b.stepRules.ActorMoves(c.world, a), func(m rules.Move) bool {
+			return m.Action == model.ActionCrash || m.Action == model.ActionPause && a.Returning
 		})
 	}
 	if len(moves) == 0 {
@@ -115,7 +116,7 @@ func (b *builder) joins(c *chain, a *rules.Actor) bool {
 	}
 	if a.Returning {
 		// With limits, the wait between an effect and its return is a wait like any other.
-		return !b.Rules.Timed() || a.Timer.Limit == 0
+		return !b.stepRules.Timed() || a.Timer.Limit == 0 || b.foldsReturn(a) || b.mayEndEarly(c, a)
 	}
 	switch kind := a.At.Op.Kind; {
 	case kind == optree.Choose:
@@ -127,12 +128,30 @@ func (b *builder) joins(c *chain, a *rules.Actor) bool {
 		return !c.visible
 	case kind == optree.End, kind == optree.Spawn:
 		// A crash can come just before these. Outside Running, a read's own task can change the row it is judged by.
-		return !c.visible || c.world.Phase == rules.Running && b.Rules.Allowance(model.Crash) == 0
+		return !c.visible || c.world.Phase == rules.Running && b.stepRules.Allowance(model.Crash) == 0
 	case kind.IsCall(), kind == optree.Sleep:
-		// A database read must be seen under way.
-		return !c.visible && !b.Rules.Timed() && !kind.ReadsDB()
+		// A database read must be seen under way. With limits, only a request's start can wait for its first call.
+		starts := c.Moves[0].Action == model.ActionStart && kind.IsCall()
+		return !c.visible && !kind.ReadsDB() && (starts || !b.stepRules.Timed())
 	}
 	return !c.visible
+}
+
+// foldsReturn reports whether a's wait for its reply can become the slack of its next call.
+func (b *builder) foldsReturn(a *rules.Actor) bool {
+	return b.stepRules.Timed() && b.uses(Slack) && b.uses(LooseClocks) && a.Returning && a.Timer.Limit > 0 && a.At.Op.Kind.IsCall()
+}
+
+// mayEndEarly reports whether nothing is lost if a's last reply comes at once.
+// A handler holds up its queue, and a read grows staler.
+func (b *builder) mayEndEarly(c *chain, a *rules.Actor) bool {
+	if a.At.Op.Kind != optree.End || c.world.Phase != rules.Running {
+		return false
+	}
+	if a.IsRead() && b.asks(Staleness) {
+		return c.notes.Observed != 0 && c.notes.Observed&value.VersionsIn(a.At.Op.Value) == 0
+	}
+	return a.Role != model.RoleOnCommit && a.Role != model.RoleOnMessage
 }
 
 // maxJoinedChoices keeps a loop of choices from multiplying out inside one step.
@@ -161,13 +180,17 @@ func (c *chain) clone() *chain {
 func (b *builder) apply(c *chain, m rules.Move) {
 	a := c.actor()
 	var known value.Versions
+	var folded rules.Timer
 	if a != nil {
 		known = a.At.Versions
+		if m.Action == model.ActionReturn && b.uses(Fusing) && b.foldsReturn(a) {
+			folded = a.Timer
+		}
 	}
 	if b.asks(Causes) {
 		c.noteFaults(a, m)
 	}
-	event := b.Rules.Apply(c.world, a, m)
+	event := b.stepRules.Apply(c.world, a, m)
 	c.Moves, c.reached, c.Err = append(c.Moves, m), append(c.reached, event.Reached...), event.Err
 	c.visible = c.visible || isVisible(m, event.Op.Kind)
 	if born := event.Born; born != nil {
@@ -180,6 +203,12 @@ func (b *builder) apply(c *chain, m rules.Move) {
 	if a == nil {
 		return
 	}
+	if m.Action != model.ActionPause {
+		c.slack = folded.Limit
+	}
+	if folded.On {
+		a.Timer.Start = folded.Start
+	}
 	b.observe(c, a, event, a.At.Versions&^known)
 	if event.Gone {
 		c.actors[c.subject] = nil
@@ -188,7 +217,7 @@ func (b *builder) apply(c *chain, m rules.Move) {
 
 func isVisible(m rules.Move, kind optree.Kind) bool {
 	switch m.Action {
-	case model.ActionStart, model.ActionReturn:
+	case model.ActionStart, model.ActionReturn, model.ActionPause:
 		return false
 	case model.ActionRun:
 		return kind != optree.Choose && kind != optree.NewToken && kind != optree.NodeNumber && kind != optree.Sleep

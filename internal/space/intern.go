@@ -8,6 +8,7 @@ import (
 	"github.com/stalemate/stalemate/internal/rules"
 	"github.com/stalemate/stalemate/internal/value"
 	"github.com/stalemate/stalemate/internal/zone"
+	"github.com/stalemate/stalemate/model"
 )
 
 // A World is a stored world. It never changes. Each timer's Start is its column in the zone.
@@ -39,8 +40,18 @@ type Actor struct {
 	shape    uint64 // its Hash, were all its tokens and stamps alike
 
 	*rules.Actor
-	// Source is the line that stored the last row it got from a cache, under Causes.
-	Source int
+	memo
+}
+
+// memo is what the space knows of an actor, beyond the plain rules.
+type memo struct {
+	// source is the line that stored the last row it got from a cache, under Causes.
+	source int
+	// slack is the limit of its previous call, whose reply may still be on its
+	// way. Its clock x then runs from the start of that call, up to both limits
+	// together. A return as late as possible allows all that an earlier one does,
+	// so when the next call has its effect, that call's clock is max(0, x - slack).
+	slack model.Millis
 }
 
 // ownColumn stands for the column of the actor that moves.
@@ -120,32 +131,34 @@ func (s *Space) trimWorld(w *rules.World) {
 		if !s.asks(Causes) {
 			w.Entries[i].Line = 0
 		}
-		if !s.Rules.Timed() {
+		if !s.stepRules.Timed() {
 			w.Entries[i].TTL.Limit = 0
 		}
 	}
 }
 
 // internActor stores a, which the caller gives up. The lock is held.
-func (s *Space) internActor(a *rules.Actor, source int) *Actor {
+func (s *Space) internActor(a *rules.Actor, m memo) *Actor {
 	s.trimActor(a)
 	content := make(value.Encoding, 0, 64)
 	a.Encode(&content)
-	content.Ints(source)
+	content.Ints(m.source)
+	content.Millis(m.slack)
 	hash := content.Hash(a.At.Hash)
 	content.Ints(a.At.ID)
 	if known := s.actors.byContent[string(content)]; known != nil {
 		return known
 	}
 	stored := &Actor{
-		Actor: a, Source: source,
+		Actor: a, memo: m,
 		clock: s.clock(a.Timer), timed: a.Timer.On, readsDB: a.ReadsDB(), mayBlock: a.MayBlock(),
 	}
+	stored.clock.Limit += int64(m.slack)
 	stored.Hash, stored.versions = hash, a.At.Versions
 	stored.tokens, stored.stamps = namesOf(a.Rename)
 	var shape value.Encoding
 	renamed(a, make([]value.Token, len(stored.tokens)), make([]value.Stamp, len(stored.stamps))).Encode(&shape)
-	stored.shape = shape.Hash(a.At.Hash)
+	stored.shape = shape.Hash(a.At.Hash + uint64(m.slack))
 	s.actors.add(content, stored, &stored.part)
 	return stored
 }
@@ -154,11 +167,13 @@ func (s *Space) trimActor(a *rules.Actor) {
 	a.Timer.Start = ownColumn
 	// A pause after a call's effect allows nothing that one before it does not.
 	a.MayPause = a.MayPause && !a.Returning
+	// Nobody sees a read's effect, so as many can be under way before theirs as after.
+	a.Loading = a.Loading && !s.uses(Forgetting)
 	if !s.asks(Behind) {
 		a.Committed = 0
 	}
 	if a.At.Op.Kind == optree.End && s.uses(Forgetting) {
-		a.At, a.Names = s.Rules.Tree.Ending(a.At), optree.Names{}
+		a.At, a.Names = s.stepRules.Tree.Ending(a.At), optree.Names{}
 	}
 }
 

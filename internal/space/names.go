@@ -151,7 +151,7 @@ func (n *namer) renamedActor(a *Actor) *Actor {
 	if variant == nil {
 		n.space.mu.Lock()
 		defer n.space.mu.Unlock()
-		variant = n.space.internActor(renamed(a.Actor, n.newTokens, n.newStamps), a.Source)
+		variant = n.space.internActor(renamed(a.Actor, n.newTokens, n.newStamps), a.memo)
 		n.actors[string(n.key)] = variant
 	}
 	return variant

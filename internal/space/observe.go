@@ -15,6 +15,9 @@ import (
 // The actor has just been handed rows of the versions in learned.
 func (b *builder) observe(c *chain, a *rules.Actor, event rules.Event, learned value.Versions) {
 	c.needs |= featuresOf(c.world, a, event.Op)
+	if event.Op.TTL > 0 || slices.ContainsFunc(event.Inner, func(inner rules.Performed) bool { return inner.Op.TTL > 0 }) {
+		c.needs |= Timers
+	}
 	if event.Op.Kind == optree.Atomic && !event.Op.Local {
 		c.script = scriptOf(event)
 	}

@@ -51,8 +51,9 @@ type story struct {
 // An arrival is an actor of the new state that the step changed or started.
 type arrival struct {
 	*Actor
-	column int // where its clock was: ownColumn, or 0 if it starts here
-	birth  int // its place among the step's Births, from 1; 0 for the actor that moved
+	column int   // where its clock was: ownColumn, or 0 if it starts here
+	shift  int64 // the slack that its clock sheds
+	birth  int   // its place among the step's Births, from 1; 0 for the actor that moved
 }
 
 // outcomesOf returns what a can do in w or, if a is nil, what w can do by itself.
@@ -80,7 +81,7 @@ func (b *builder) finish(c *chain) {
 	if b.mover != nil {
 		mover = b.mover.Actor
 	}
-	if timer := first.Timer(b.from.World, mover); timer != nil && b.Rules.Timed() {
+	if timer := first.Timer(b.from.World, mover); timer != nil && b.stepRules.Timed() {
 		o.awaits = int(timer.Start)
 	}
 	b.outcomes = append(b.outcomes, o)
@@ -101,11 +102,15 @@ func (b *builder) finish(c *chain) {
 		if a == nil {
 			continue
 		}
-		column, source := int(a.Timer.Start), 0
+		next, m := arrival{column: int(a.Timer.Start), birth: i}, memo{}
 		if i == c.subject {
-			source = c.Source
+			m = memo{source: c.Source, slack: c.slack}
 		}
-		o.arrivals = append(o.arrivals, arrival{Actor: b.internActor(a, source), column: column, birth: i})
+		if next.column == ownColumn && b.mover.slack > 0 && first.Action != model.ActionPause {
+			next.shift = int64(b.mover.slack)
+		}
+		next.Actor = b.internActor(a, m)
+		o.arrivals = append(o.arrivals, next)
 	}
 	b.settleNames(o)
 }
@@ -167,7 +172,7 @@ func (b *builder) settleNames(o *Outcome) {
 				tokens[j] = private
 			}
 		}
-		o.arrivals[i].Actor = b.internActor(renamed(a.Actor.Actor, tokens, a.stamps), a.Source)
+		o.arrivals[i].Actor = b.internActor(renamed(a.Actor.Actor, tokens, a.stamps), a.memo)
 	}
 }
 

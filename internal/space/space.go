@@ -30,8 +30,9 @@ const (
 	LazyFeatures                       // what the strategy never looks at does not branch
 	Forgetting                         // an actor forgets what happened inside an atomic, and all but its result as it ends
 	LooseClocks                        // clocks that nothing waits for have no upper bounds in a zone
+	Slack                              // a call's return is folded into the next call; see Actor.slack
 
-	AllReductions = LooseClocks<<1 - 1
+	AllReductions = Slack<<1 - 1
 )
 
 // Features are the parts of the world that a strategy has been seen to use.
@@ -43,10 +44,11 @@ const (
 	WriterNodes
 	Replica
 	Existence  // it asks whether version 0 exists
+	Timers     // it sleeps or sets a TTL; without those, every order of events fits in no time
 	ReadsWrite // a read can lead to a new version
 
 	// Visible is all that a strategy can look at.
-	Visible = ReaderNodes | WriterNodes | Replica | Existence
+	Visible = ReaderNodes | WriterNodes | Replica | Existence | Timers
 )
 
 // Question is what states must remember, beyond the world itself, to answer.
@@ -71,7 +73,10 @@ type Options struct {
 // A Space may be used by many Steppers at once.
 type Space struct {
 	Options
+	// Rules are those of the scenario, for playing the space's schedules.
 	Rules *rules.Rules
+	// stepRules drop the timing where it cannot matter.
+	stepRules *rules.Rules
 
 	mu       sync.Mutex // guards all below, and the tree
 	worlds   registry[World]
@@ -85,11 +90,14 @@ func New(tree *optree.Tree, opts Options) *Space {
 	if opts.Off&LazyFeatures != 0 {
 		opts.Features |= Visible
 	}
-	return &Space{
-		Options:  opts,
-		Rules:    &rules.Rules{Tree: tree, Scenario: opts.Scenario, Lagging: opts.Features&Replica != 0},
-		outcomes: map[uint64][]*Outcome{},
+	plain := rules.Rules{Tree: tree, Scenario: opts.Scenario, Lagging: opts.Features&Replica != 0}
+	s := &Space{Options: opts, Rules: &plain, stepRules: new(plain), outcomes: map[uint64][]*Outcome{}}
+	if !plain.Timed() {
+		s.Features |= Timers
+	} else if s.Features&Timers == 0 && !s.asks(Staleness) {
+		s.stepRules.Scenario.Timing = model.Any
 	}
+	return s
 }
 
 func (s *Space) uses(r Reduction) bool { return s.Off&r == 0 }
@@ -139,7 +147,7 @@ var Guards = func() visited.Guards {
 func (s *Space) allowance() int64 {
 	counters := int64(s.Scenario.Readers)*oneReader + int64(s.Scenario.Writers)*oneWriter
 	for _, fault := range faultKinds {
-		counters += int64(s.Rules.Allowance(fault)) * oneFault[fault]
+		counters += int64(s.stepRules.Allowance(fault)) * oneFault[fault]
 	}
 	return counters
 }

@@ -13,6 +13,7 @@ type member struct {
 	*Actor
 	column int32 // of its clock in the zone of the state that was loaded; 0 if it has none there
 	origin int32 // its index in that state, or minus its place among a step's births
+	shift  int64 // the slack that its clock sheds in this step
 }
 
 // pack appends a state's header, key and counters to out, and returns the
@@ -102,9 +103,9 @@ func (st *Stepper) DBReads() int {
 // Initial returns the states before anything has happened.
 func (st *Stepper) Initial() []visited.State {
 	s := st.space
-	states := []visited.State{st.atRest(s.Rules.Initial(true), Notes{}, s.allowance(), nil)}
+	states := []visited.State{st.atRest(s.stepRules.Initial(true), Notes{}, s.allowance(), nil)}
 	if s.Features&Existence != 0 {
-		states = append(states, st.atRest(s.Rules.Initial(false), Notes{}, s.allowance(), nil))
+		states = append(states, st.atRest(s.stepRules.Initial(false), Notes{}, s.allowance(), nil))
 	}
 	return states
 }

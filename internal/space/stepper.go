@@ -30,7 +30,7 @@ type Stepper struct {
 	next       []member
 	nextLayout zone.Layout
 	awaited    []int64
-	sources    []int
+	sources    []zone.Source
 	words      []int64
 	recording  bool
 	edges      []Edge
@@ -73,7 +73,7 @@ type Hop struct {
 // NewStepper returns a stepper for s.
 func (s *Space) NewStepper() *Stepper {
 	return &Stepper{
-		space: s, timed: s.Rules.Timed(), outcomes: map[uint64][]*Outcome{},
+		space: s, timed: s.stepRules.Timed(), outcomes: map[uint64][]*Outcome{},
 		namer: namer{space: s, worlds: map[string]*World{}, actors: map[string]*Actor{}},
 	}
 }
@@ -196,7 +196,7 @@ func (st *Stepper) successor(out []int64, o *Outcome, mover int, counters int64,
 	}
 	sorted := len(next)
 	for _, a := range o.arrivals {
-		m := member{Actor: a.Actor, column: int32(st.column(a.column, mover)), origin: int32(-a.birth)}
+		m := member{Actor: a.Actor, column: int32(st.column(a.column, mover)), origin: int32(-a.birth), shift: a.shift}
 		if a.birth == 0 {
 			m.origin = int32(mover)
 		}
@@ -249,11 +249,14 @@ func sortMembers(members []member, sorted int) {
 func (st *Stepper) carryZone(out []int64, o *Outcome, w *World, z []int64) []int64 {
 	layout, urgent := &st.nextLayout, w.urgent
 	lay(layout, w)
-	st.sources = append(append(st.sources[:0], 0), o.sources...)
+	st.sources = append(st.sources[:0], zone.Source{})
+	for _, column := range o.sources {
+		st.sources = append(st.sources, zone.Source{Column: column})
+	}
 	for _, m := range st.next {
 		if m.timed {
 			layout.Add(m.clock)
-			st.sources = append(st.sources, int(m.column))
+			st.sources = append(st.sources, zone.Source{Column: int(m.column), Shift: m.shift})
 		} else {
 			urgent = urgent || !m.mayBlock || !m.Blocked(w.World)
 		}

@@ -102,17 +102,28 @@ func (l *Layout) Elapse(z []int64) {
 	}
 }
 
-// Carry appends to out the zone of layout l whose clock in column c is the one
-// in column source[c] of z, or starts at 0 if that is 0. An observer that is
-// not in from starts at 0 too.
-func (l *Layout) Carry(out []int64, from *Layout, z []int64, source []int) []int64 {
+// A Source says where a clock of a new zone comes from. It reads max(0, x - Shift),
+// where x is the old zone's clock in Column; column 0 starts it at 0. Only a
+// clock that is not Awaited can have a Shift.
+type Source struct {
+	Column int
+	Shift  int64
+}
+
+// Carry appends to out the zone of layout l that has z's clocks as the sources
+// say, by column from 0. An observer that is not in from starts at 0.
+func (l *Layout) Carry(out []int64, from *Layout, z []int64, sources []Source) []int64 {
 	carry := func(row []int64) {
-		for _, column := range source {
-			out = append(out, row[column])
+		for _, source := range sources {
+			bound := row[source.Column]
+			if source.Shift > 0 && bound != Infinity {
+				bound = min(bound+source.Shift, row[0])
+			}
+			out = append(out, bound)
 		}
 	}
 	for _, column := range l.columnOf {
-		carry(from.row(z, from.rowOf[source[column]]))
+		carry(from.row(z, from.rowOf[sources[column].Column]))
 	}
 	if l.observer && from.observer {
 		carry(from.Observer(z))

@@ -84,7 +84,11 @@ func addRanking(d *view.Document, c *explore.Comparison) {
 	for _, row := range c.Rows {
 		r := row.Result
 		if row.Rank == 0 {
-			ruledOut = append(ruledOut, r.Strategy+": "+row.RuledOut)
+			link := " is "
+			if r.Status() == explore.Violated {
+				link = " violates "
+			}
+			ruledOut = append(ruledOut, r.Strategy+link+row.RuledOut)
 			continue
 		}
 		if table == nil {

@@ -210,7 +210,7 @@ func comparison(text string) *explore.Comparison {
 		Pick: &explore.Pick{Strategy: "expiring", Reason: "it alone heals"},
 		Rows: []explore.Row{
 			{Result: longTTL(), AnyTiming: explore.Heals, Rank: 1, Cost: explore.Cost{Hit: 1, Miss: 3, Write: 2}},
-			{Result: lateSet(), AnyTiming: explore.NeverHeals, RuledOut: "it never heals"},
+			{Result: lateSet(), AnyTiming: explore.NeverHeals, RuledOut: "heals: for ever wrong"},
 			{Result: tiered(text), AnyTiming: explore.NeverHeals, RuledOut: text},
 		},
 	}

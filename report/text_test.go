@@ -178,10 +178,10 @@ func TestComparison(t *testing.T) {
 		"aside NEVER HEALS NEVER HEALS unbounded 5 calls",
 		"- aside: reader 1 cache.get miss, db.read v0; writer 1 db.commit v1, cache.delete; reader 1 cache.set v0 -",
 		"expiring LOST LOST LOST LOST LOST NEVER LOST LOST", "NEVER: never heals. LOST: can lose a write.",
-		"expiring 1 5m2.06s 1 3 2 2", "- aside: it never heals", "Pick: expiring", "it alone heals")
+		"expiring 1 5m2.06s 1 3 2 2", "- aside violates heals: for ever wrong", "Pick: expiring", "it alone heals")
 
-	c.Rows, c.Pick = []explore.Row{{Result: inconclusive(), AnyTiming: explore.Inconclusive, RuledOut: "it is inconclusive"}}, nil
-	contains(t, bind(report.Comparison, c).as(t, report.Text), "No pick", "expiring: Stopped early")
+	c.Rows, c.Pick = []explore.Row{{Result: inconclusive(), AnyTiming: explore.Inconclusive, RuledOut: "inconclusive: a limit"}}, nil
+	contains(t, bind(report.Comparison, c).as(t, report.Text), "No pick", "expiring is inconclusive", "expiring: Stopped early")
 }
 
 func TestDeepening(t *testing.T) {

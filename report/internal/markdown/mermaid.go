@@ -20,7 +20,7 @@ func sequenceDiagram(t *view.Trace) string {
 			actors, targets = include(actors, phase.Lanes[row.Lane]), include(targets, row.Target)
 		}
 	}
-	names := append(actors, include(targets, "db")...)
+	names := slices.Concat(actors, include(targets, "db"))
 	id := func(name string) string { return fmt.Sprintf("p%d", slices.Index(names, name)) }
 	all, stores := id(names[0])+","+id(names[len(names)-1]), id(names[len(actors)])+","+id(names[len(names)-1])
 

@@ -70,6 +70,9 @@ func Shorten(text string, width int) string {
 
 // prefix returns as much of text as fits in width columns, and at least one character.
 func prefix(text string, width int) string {
+	if len(text) <= width {
+		return text // no character is wider than it has bytes
+	}
 	end := 0
 	for characters := uniseg.NewGraphemes(text); characters.Next(); {
 		if width -= Width(characters.Str()); width < 0 && end > 0 {

@@ -1,4 +1,4 @@
-"""Only a crash between two operations that are no calls keeps the second task from starting."""
+"""Only a crash between two operations that are no calls keeps both later tasks from starting."""
 
 def plant(row):
     sleep(1 * ms)
@@ -12,6 +12,7 @@ def write():
     old = db.read()
     db.commit()
     spawn(plant, old)
+    spawn(cache.set, "k", "blocked")
     spawn(cache.set, "k", "blocked")
 
 # check --readers 0 --writers 1 --nodes 1 --cache-latency 0 --db-latency 0 --pauses 0

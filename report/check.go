@@ -142,6 +142,8 @@ func addCounterexamples(d *view.Document, r *explore.Result, all []explore.Count
 func addWorstCase(d *view.Document, r *explore.Result) {
 	switch {
 	case r.WorstStaleness == nil:
+	case !r.WorstStaleness.Bounded && r.Verdict == explore.Heals:
+		d.Heading(view.Plain, "Worst staleness: unbounded. A read can be stale after any wait, though not for ever.")
 	case r.WorstCase == nil:
 		d.Heading(view.Plain, "Worst staleness: %v", r.WorstStaleness)
 	case slices.ContainsFunc(r.Counterexamples, func(c explore.Counterexample) bool { return sameSchedule(c.Trace, r.WorstCase.Trace) }):

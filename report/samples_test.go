@@ -36,7 +36,7 @@ def write():
 `
 
 // tieredSource takes its key as a parameter, and has a local cache, a handler and an atomic.
-const tieredSource = `key = "k" + param("key", "")
+const tieredSource = `key = param("key", "k")
 
 def fill(row):
     if cache.get(key + ":fence") == None:

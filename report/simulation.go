@@ -34,7 +34,8 @@ func simulationDocument(s *fixtures.Simulation) *view.Document {
 	default:
 		d = scenariosDocument(s)
 	}
-	if !slices.ContainsFunc(s.Runs, func(run fixtures.Run) bool { return run.Note == s.Note }) {
+	// The note of a run says the same as that of the whole, and more.
+	if s.Random != nil || slices.ContainsFunc(s.Runs, func(run fixtures.Run) bool { return run.Note == "" }) {
 		d.Say(view.Quiet, "%s", s.Note)
 	}
 	return d
@@ -124,7 +125,7 @@ func randomDocument(s *fixtures.Simulation) *view.Document {
 
 func runDocument(run fixtures.Run) *view.Document {
 	ending := outcome(run)
-	d := view.New(ending.Tone, "%s in %s: %s", run.Strategy, run.Scenario, ending.Text)
+	d := view.New(ending.Tone, "%s: %s (playing %s)", run.Strategy, ending.Text, run.Scenario)
 	d.Say(view.Quiet, "%s", strings.TrimSpace(run.Summary+" "+settings(run.Params)))
 	if run.Trace == nil {
 		d.Say(view.Quiet, "The run is too long to show step by step.")

@@ -25,7 +25,7 @@ func TestGolden(t *testing.T) {
 	for name, got := range map[string]string{
 		"late-set.txt":  bind(report.Check, lateSet()).as(t, report.Text),
 		"late-set.md":   bind(report.Check, lateSet()).as(t, report.Markdown),
-		"tiered-60.txt": bind(report.Check, tiered("")).render(t, report.Options{Width: 60}),
+		"tiered-60.txt": bind(report.Check, tiered("item")).render(t, report.Options{Width: 60}),
 	} {
 		path := filepath.Join("testdata", name)
 		if *update {
@@ -100,6 +100,12 @@ func TestPassSaysWhatWasProved(t *testing.T) {
 		"pauses after db.read", "k expires (TTL 5m)", "returns v0: stale by 5m2.06s",
 		"Proved: heals, in every schedule of up to 2 readers and 2 writers on 2 nodes, with up to 1 x crash and 2 x evict",
 		"never evicted", "up to 5ms, a database call 50ms", "1 call may pause for 2s")
+}
+
+func TestHealingWithNoBoundIsExplained(t *testing.T) {
+	r := longTTL()
+	r.WorstStaleness, r.WorstCase = &explore.Staleness{}, nil
+	contains(t, checkText(t, r), "HEALS", "unbounded. A read can be stale after any wait")
 }
 
 func TestAnyTimingShowsStepsAndNoTimes(t *testing.T) {

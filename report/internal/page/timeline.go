@@ -78,7 +78,7 @@ func newTimeline(t *view.Trace) *timeline {
 		var width int
 		offsets[p], width = phase.Stagger(laneRoom, laneGutter)
 		last := len(phase.Lanes) - 1
-		least := offsets[p][last] + max(view.Width(phase.Lanes[last]), labelRoom/2)
+		least := offsets[p][last] + labelRoom/2
 		lanes = max(lanes, min(width, max(laneRoom, least)), view.Width(phase.Title)-laneGutter)
 		for _, row := range phase.Rows {
 			clock = max(clock, len(row.When))
@@ -145,10 +145,12 @@ func (l *timeline) placePhase(t *view.Trace, phase view.Phase, offsets []int, ro
 		l.Titles = append(l.Titles, label{l.lanesX() - column/2, l.Height - 2, phase.Title})
 	}
 	laneX := func(lane int) int { return l.lanesX() + offsets[lane]*column }
-	for i, name := range phase.Lanes {
-		l.Names = append(l.Names, label{laneX(i) - column/2, l.Height + lineHeight, name})
+	deepest := 1
+	for i := range phase.Lanes {
+		title, _ := phase.LaneTitle(i)
+		l.Names, deepest = append(l.Names, lines(laneX(i)-column/2, l.Height, title)...), max(deepest, len(title))
 	}
-	l.Height += height(1)
+	l.Height += height(deepest)
 	top, spans := l.Height, map[string]int{}
 	for _, row := range phase.Rows {
 		l.placeBreak(row)

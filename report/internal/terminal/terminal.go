@@ -10,6 +10,7 @@ import (
 const (
 	gutter   = 2 // between columns
 	minWidth = 30
+	bold     = "1"
 )
 
 var colors = map[view.Tone]string{view.Good: "32", view.Bad: "31", view.Caution: "33", view.Quiet: "2"}
@@ -73,7 +74,7 @@ func (s *screen) line(text string) { s.WriteString(strings.TrimRight(text, " ") 
 
 func (s *screen) heading(text string, tone view.Tone) {
 	for _, line := range view.Wrap(text, s.width) {
-		s.line(s.style(s.paint(line, tone), "1"))
+		s.line(s.style(s.paint(line, tone), bold))
 	}
 }
 

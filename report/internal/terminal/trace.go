@@ -57,7 +57,7 @@ func (l *traceLayout) placeLanes(t *view.Trace, room int) bool {
 	for _, phase := range t.Phases {
 		offsets, width := phase.Stagger(room, gutter)
 		for _, row := range phase.Rows {
-			if room-offsets[row.Lane] < max(min(row.Width(), roomyLabel), view.Width(phase.Lanes[row.Lane])) {
+			if _, title := phase.LaneTitle(row.Lane); room-offsets[row.Lane] < max(min(row.Width(), roomyLabel), title) {
 				return false
 			}
 		}
@@ -104,31 +104,33 @@ func (s *screen) changes(indent int, changes []view.Cell) {
 	}
 }
 
-// traceHeader names the columns. The names of stores may take several lines, which end level.
+// traceHeader names the columns. A name may take several lines, and all end level.
 func (s *screen) traceHeader(t *view.Trace, l traceLayout, phase int) {
-	lanes := ""
-	if l.offsets != nil {
-		for i, name := range t.Phases[phase].Lanes {
-			lanes = padRight(lanes, l.offsets[phase][i]) + name
-		}
-	}
-	left := padLeft(t.Clock, l.clock) + spaces(gutter) + padRight(lanes, l.lanes)
-	if l.line > 0 {
-		left += padLeft(lineTitle, l.line)
-	}
-	lines, indent := []string{left}, view.Width(left)
-	for i, width := range l.stores {
-		indent += gutter
-		parts := view.Wrap(t.Stores[i], width)
+	var lines []string
+	put := func(column int, parts ...string) {
 		lines = slices.Insert(lines, 0, make([]string, max(len(parts)-len(lines), 0))...)
-		for j, part := range parts {
-			line := &lines[len(lines)-len(parts)+j]
-			*line = padRight(*line, indent) + part
+		for i, part := range parts {
+			line := &lines[len(lines)-len(parts)+i]
+			*line = padRight(*line, column) + part
 		}
-		indent += width
+	}
+	put(l.clock-len(t.Clock), t.Clock)
+	if l.offsets != nil {
+		for lane, offset := range l.offsets[phase] {
+			title, _ := t.Phases[phase].LaneTitle(lane)
+			put(l.clock+gutter+offset, title...)
+		}
+	}
+	column := l.clock + gutter + l.lanes + l.line
+	if l.line > 0 {
+		put(column-len(lineTitle), lineTitle)
+	}
+	for i, width := range l.stores {
+		put(column+gutter, view.Wrap(t.Stores[i], width)...)
+		column += gutter + width
 	}
 	for _, line := range lines {
-		s.line(s.style(strings.TrimRight(line, " "), "1"))
+		s.line(s.style(line, bold))
 	}
 }
 

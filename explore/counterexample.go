@@ -2,10 +2,8 @@ package explore
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/stalemate/stalemate/explore/internal/witness"
 	"github.com/stalemate/stalemate/internal/space"
@@ -34,7 +32,7 @@ func (c *checker) illustrate(result *Result, f *findings) error {
 			return err
 		}
 	}
-	result.Stopped = cmp.Or(result.Stopped, f.stop)
+	result.Stopped = f.stop
 	return nil
 }
 
@@ -123,56 +121,6 @@ func (c *checker) standIn(r Requirement, f *findings) ([]Counterexample, error) 
 	return found, err
 }
 
-// causes tells the counterexamples of one requirement apart, cheapest first.
-type causes struct {
-	tried map[string]bool
-	hits  map[int][][]string // for each line, the faults of its causes so far
-}
-
-// worthRealizing reports whether path ends with rows from other lines, or other faults, than all before it.
-func (c *causes) worthRealizing(path *witness.Path) bool {
-	signature := hitsOf(path)
-	for _, entry := range path.World.Entries {
-		if path.World.Wrong(entry) {
-			signature = append(signature, fmt.Sprint(entry.Slot, entry.Line, entry.TTL.On))
-		}
-	}
-	if n := len(path.Hops); n > 0 && path.Lasso == nil {
-		signature = append(signature, fmt.Sprint(path.Hops[n-1].Source))
-	}
-	key := strings.Join(signature, "\n")
-	if c.tried[key] {
-		return false
-	}
-	if c.tried == nil {
-		c.tried, c.hits = map[string]bool{}, map[int][][]string{}
-	}
-	c.tried[key] = true
-	return true
-}
-
-// isNew reports whether no earlier cause has this line and only some of path's faults.
-func (c *causes) isNew(line int, path *witness.Path) bool {
-	hits := hitsOf(path)
-	if slices.ContainsFunc(c.hits[line], func(fewer []string) bool { return includes(hits, fewer) }) {
-		return false
-	}
-	c.hits[line] = append(c.hits[line], hits)
-	return true
-}
-
-func hitsOf(path *witness.Path) []string { return slices.Collect(strings.Lines(path.World.Hits)) }
-
-// includes reports whether one sorted multiset has all of another.
-func includes(all, some []string) bool {
-	for _, item := range all {
-		if len(some) > 0 && some[0] == item {
-			some = some[1:]
-		}
-	}
-	return len(some) == 0
-}
-
 // fromSmallBounds looks for a schedule with few requests before it allows more.
 // That is quicker, and the schedule need not be the cheapest.
 func (c *checker) fromSmallBounds(goal witness.Goal, questions space.Question, mostStates int64) (*witness.Witness, error) {
@@ -208,8 +156,14 @@ func (c *checker) worstCase(staleness int64) (*WorstCase, error) {
 			worst.Parts = append(worst.Parts, Part{Name: wait.Name, Count: 1, Each: wait.Length})
 		}
 	}
+	slices.SortStableFunc(worst.Parts, func(a, b Part) int {
+		return slices.Index(partOrder, a.Name) - slices.Index(partOrder, b.Name)
+	})
 	return worst, nil
 }
+
+// partOrder follows a row from the database to its last reader.
+var partOrder = []string{"replica lag", "database", "pause", "timeout", "cache", "local", "bus", "delivery lag", "sleep", "TTL"}
 
 // mistake returns the error for a strategy that makes a mistake somewhere in s,
 // with a short schedule that reaches it. A longer one may be known already.

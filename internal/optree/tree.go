@@ -121,7 +121,9 @@ func (t *Tree) grow(node *Node) {
 	run := t.replay(history)
 	if t.Strategy.Source == nil && run.err == nil {
 		// Only Go code can be nondeterministic.
-		if again := t.replay(history); again.err != nil || !again.next.same(run.next) {
+		if again := t.replay(history); again.err != nil {
+			run = again
+		} else if !again.next.same(run.next) {
 			run.refuse(run.next.Line, notDeterministic)
 		}
 	}

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,4 +122,11 @@ func removes(step model.Step, slot rules.Slot) bool {
 		return !slot.Local
 	}
 	return step.Store != "" && rules.Slot{Local: step.Store == "local", Node: step.Node, Key: step.Key} == slot
+}
+
+// rowOrString matches the rows in a value's text, and its strings, which may look like rows.
+var rowOrString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\w+=|\bv\d+`)
+
+func mentions(text string, version int) bool {
+	return slices.Contains(rowOrString.FindAllString(text, -1), "v"+strconv.Itoa(version))
 }

@@ -39,6 +39,7 @@ type story struct {
 	Births int // how many actors the moves start
 	Read   *model.Read
 	Source int          // the Source of the actor whose read ends
+	Hits   string       // as in Notes, once the step is made
 	Err    *model.Error // the strategy's mistake
 
 	harsh   bool // Read may be judged against too late a start
@@ -74,6 +75,7 @@ func (s *Space) outcomesOf(key uint64, w *World, a *Actor) []*Outcome {
 func (b *builder) finish(c *chain) {
 	first := c.Moves[0]
 	o := &Outcome{story: c.story, observes: c.observes, needsRest: first.NeedsRest(b.from.World)}
+	o.Hits = c.notes.Hits
 	for _, move := range c.Moves {
 		o.price += price(move)
 	}

@@ -52,15 +52,6 @@ func (l *Layout) Add(c Clock) int {
 	return column
 }
 
-// Size is the number of entries in a zone. That many zeros are the zone in which every clock reads 0.
-func (l *Layout) Size() int {
-	rows := len(l.columnOf)
-	if l.observer {
-		rows++
-	}
-	return rows * len(l.limits)
-}
-
 func (l *Layout) row(z []int64, row int) []int64 {
 	return z[row*len(l.limits):][:len(l.limits)]
 }

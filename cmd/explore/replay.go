@@ -15,7 +15,7 @@ func (a *app) replayCommand() *cobra.Command {
 model's. It touches only keys and a table under a new name of its own, and removes them.
 It exits 0 if the servers agree with the model, and 1 if they do not.`,
 		Example: `  explore check delete-after-commit --save counterexamples
-  explore replay counterexamples/delete-after-commit-heals.json --redis redis://localhost:6379`,
+  explore replay counterexamples/delete-after-commit.heals.json --redis redis://localhost:6379`,
 		Args: arguments(1),
 	}
 	var servers fixtures.Servers

@@ -46,7 +46,7 @@ func (s story) tell() Cause {
 		}
 		slot, stored, store = source, earlier, earlierStore
 	}
-	cause.Text = s.cached(slot, stored) + s.fillGuard(stored) + s.readGuard(got, call) + shared
+	cause.Text = s.cached(slot, stored, got) + s.fillGuard(stored) + s.readGuard(got, call) + shared
 	cause.Line = store.Line
 	return cause
 }
@@ -65,8 +65,8 @@ func (s story) uncached(got int, call model.Call) string {
 	return fmt.Sprintf("the database went back to %s after %s, and %s read that.", s.row(), s.commitText(commit), loader)
 }
 
-// cached tells of a row that step stored put in slot.
-func (s story) cached(slot rules.Slot, stored int) string {
+// cached tells of a row that step stored put in slot, and that the read got at step got.
+func (s story) cached(slot rules.Slot, stored, got int) string {
 	storer, key := s.schedule[stored].Actor, "key "+KeyName(slot)
 	if db := s.schedule[s.end].After.DB; !s.committed(s.version) {
 		return fmt.Sprintf("%s stored the draft %s in %s, but it never reached the database, which has %s.", storer, s.row(), key, db)
@@ -78,7 +78,7 @@ func (s story) cached(slot rules.Slot, stored int) string {
 	}
 	if stored < commit {
 		return fmt.Sprintf("%s stored %s in %s %sbefore %s, and %s.",
-			storer, s.row(), key, s.afterRemoval(slot, stored, commit), s.commitText(commit), s.untouched(slot, commit))
+			storer, s.row(), key, s.afterRemoval(slot, stored, commit), s.commitText(commit), s.untouched(slot, commit, got))
 	}
 	verb := "stored it in " + key
 	if s.schedule[stored].Action == model.ActionLand {
@@ -206,7 +206,14 @@ func (s story) afterRemoval(slot rules.Slot, stored, commit int) string {
 }
 
 // untouched says why a row that was cached before the commit was still there.
-func (s story) untouched(slot rules.Slot, commit int) string {
+func (s story) untouched(slot rules.Slot, commit, got int) string {
+	reader := s.schedule[got].Actor
+	if got < commit {
+		return reader + " got it before that commit too, but ended after it"
+	}
+	if i, call := s.lastCall(s.end, func(step model.Step, call model.Call) bool { return changes(step, call, slot) }); i > got {
+		return fmt.Sprintf("%s got it before %s's %s took effect", reader, s.schedule[i].Actor, call.Name)
+	}
 	if i, call := s.lastCall(s.end, func(step model.Step, call model.Call) bool {
 		target, cached := slotOf(step, call)
 		return cached && target == slot && call.Reply == model.Bool(false).String()

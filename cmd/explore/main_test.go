@@ -1,0 +1,188 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf16"
+)
+
+type outcome struct {
+	stdout, stderr string
+	exit           int
+}
+
+// command runs explore on a line whose arguments have no spaces.
+func command(t *testing.T, line string, more ...string) outcome {
+	t.Helper()
+	return commandUntil(t.Context(), t, line, more...)
+}
+
+func commandUntil(ctx context.Context, t *testing.T, line string, more ...string) outcome {
+	t.Helper()
+	t.Setenv("COLUMNS", "")
+	var stdout, stderr strings.Builder
+	exit := run(ctx, append(strings.Fields(strings.ReplaceAll(line, "'", "")), more...), &stdout, &stderr)
+	return outcome{stdout.String(), stderr.String(), exit}
+}
+
+func writeFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestExitCodes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, c := range []struct {
+		line string
+		exit int
+		says string
+	}{
+		{"check lease --require fresh", exitOK, "Proved: fresh"},
+		{"check set-nx", exitViolated, "NEVER HEALS"},
+		{"check ttl-only --require staleness<=1m", exitViolated, "VIOLATED"},
+		{"check lease --max-states 10", exitInconclusive, "INCONCLUSIVE"},
+		{"check fence --readers 12 --writers 12 --timeout 50ms", exitInconclusive, "time limit"},
+		{"check set-nx --readers 12 --writers 12 --max-states 3000", exitViolated, "5 calls"},
+		{"check lease --deepen 1m --max-states 2000 --timing any --format json", exitOK, `"proved": {`},
+		{"check lease --deepen 1m --max-states 1", exitInconclusive, "INCONCLUSIVE"},
+		{"compare set-nx lease --set ttl=1m", exitOK, "set-nx"},
+		{"compare lease --max-states 10", exitInconclusive, "lease"},
+		{"tune ttl-only ttl --require fresh --writers 1", exitViolated, "ttl"},
+		{"graph sliding-ttl", exitOK, "digraph"},
+		{"list", exitOK, "write-behind"},
+		{"simulate", exitOK, "double-delete"},
+		{"simulate --random 3 --strategy lease --save runs --run 2", exitOK, "lease"},
+		{"--version", exitOK, "explore version"},
+		{"__complete check lease-o", exitOK, "lease-outbox"},
+		{"__complete check lease --faults crash,ev", exitOK, "crash,evict"},
+
+		{"chek lease", exitMistake, `did you mean "check"`},
+		{"lease", exitMistake, "explore check"},
+		{"check", exitMistake, "explore check STRATEGY"},
+		{"check leese --format json", exitMistake, `"lease"`},
+		{"show leese", exitMistake, `did you mean "lease"`},
+		{"check lease --reader 3", exitMistake, `did you mean "--readers"`},
+		{"check lease --set tll=1m", exitMistake, `did you mean "ttl"`},
+		{"compare lease set-nx --set tll=1m", exitMistake, `did you mean "ttl"`},
+		{"check lease --format jsn", exitMistake, `did you mean "json"`},
+		{"check lease --timing any --require staleness<=1s", exitMistake, "--timing bounded"},
+		{"check lease --workers 0", exitMistake, "from 1"},
+		{"check lease --max-memory 200", exitMistake, "200MiB"},
+		{"check lease -o no/such/out.html", exitMistake, "no folder"},
+		{"tune version-cas backwards", exitMistake, "only a duration"},
+		{"tune double-delete dlay", exitMistake, `did you mean "delay"`},
+		{"simulate --faults crash", exitMistake, "needs --random"},
+	} {
+		got := command(t, c.line)
+		said := got.stdout
+		if c.exit == exitMistake {
+			said = got.stderr
+		}
+		if got.exit != c.exit || !strings.Contains(said, c.says) || c.exit == exitMistake && got.stdout != "" {
+			t.Errorf("%s: exit %d, want %d with %q\n%s%s", c.line, got.exit, c.exit, c.says, got.stdout, got.stderr)
+		}
+	}
+}
+
+func TestInterruptIsInconclusive(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if got := commandUntil(ctx, t, "check lease --format json"); got.exit != exitInconclusive || !strings.Contains(got.stdout, `"verdict": "inconclusive"`) {
+		t.Errorf("exit %d: %s%s", got.exit, got.stdout, got.stderr)
+	}
+}
+
+func TestEveryCommandHasAnExample(t *testing.T) {
+	for _, cmd := range (&app{}).rootCommand().Commands() {
+		if help := command(t, cmd.Name()+" --help").stdout; !strings.Contains(help, "Examples:") {
+			t.Errorf("%s has no example", cmd.Name())
+		}
+	}
+}
+
+func TestOutputFileNeverReplacesAnInput(t *testing.T) {
+	t.Chdir(t.TempDir())
+	source := command(t, "show lease").stdout
+	writeFile(t, "my.star", source)
+	got := command(t, "check my.star -o ./my.star")
+	if kept, _ := os.ReadFile("my.star"); got.exit != exitMistake || string(kept) != source {
+		t.Errorf("exit %d, and the file holds %q", got.exit, kept)
+	}
+	got = command(t, "check my.star -o my.html")
+	if written, _ := os.ReadFile("my.html"); got.stdout != "" || !strings.Contains(string(written), "<svg") {
+		t.Errorf("my.html holds %.100q, and standard output %q", written, got.stdout)
+	}
+}
+
+// PowerShell saves "explore show lease > my.star" as UTF-16 with CRLF.
+func TestShownStrategyAsPowerShellSavesIt(t *testing.T) {
+	var saved []byte
+	for _, unit := range utf16.Encode([]rune("\ufeff" + strings.ReplaceAll(command(t, "show set-nx").stdout, "\n", "\r\n"))) {
+		saved = append(saved, byte(unit), byte(unit>>8))
+	}
+	folder := filepath.Join(t.TempDir(), "내 폴더")
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(folder)
+	want := command(t, "check set-nx")
+	writeFile(t, "set-nx.star", string(saved))
+	if got := command(t, "check set-nx.star"); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+// The stored answer is from the first release, and is never made again.
+func TestAnswerOfFormat1KeepsItsFields(t *testing.T) {
+	stored, err := os.ReadFile("testdata/answer-format-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := command(t, "check testdata/answer.star --writers 1 --require fresh,durable,monotonic,staleness<=1m,db-reads<=2 --format json")
+	var old, current any
+	if err := json.Unmarshal(stored, &old); err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal([]byte(got.stdout), &current); err != nil {
+		t.Fatal(err)
+	}
+	keeps(t, "", old, current, true)
+}
+
+// keeps checks that current has every field of old with its type and, where exact is set, its value.
+func keeps(t *testing.T, path string, old, current any, exact bool) {
+	t.Helper()
+	if reflect.TypeOf(old) != reflect.TypeOf(current) {
+		t.Errorf("%s was %v and is %v", path, old, current)
+		return
+	}
+	switch old := old.(type) {
+	case map[string]any:
+		for field, value := range old {
+			mayChange := strings.Contains(" stats steps counted_steps cause detail message ", " "+field+" ")
+			keeps(t, path+"."+field, value, current.(map[string]any)[field], exact && !mayChange)
+		}
+	case []any:
+		list := current.([]any)
+		if !exact { // another schedule may be shown, but it starts as every one does
+			old = old[:min(len(old), 1)]
+		}
+		if len(list) < len(old) {
+			t.Fatalf("%s had %d items and has %d", path, len(old), len(list))
+		}
+		for i := range old {
+			keeps(t, path+"[]", old[i], list[i], exact)
+		}
+	default:
+		if exact && old != current {
+			t.Errorf("%s was %v and is %v", path, old, current)
+		}
+	}
+}

@@ -33,4 +33,4 @@ def write():
 # What `explore check` finds:
 #   defaults => heals
 #   --readers 3 --writers 0 --pause 940ms => fresh, db-reads 1
-#   --readers 3 --writers 0 => fresh, db-reads 2
+#   --readers 3 --writers 0 => fresh, db-reads 3

@@ -33,5 +33,4 @@ def write():
 
 # What `explore check` finds:
 #   defaults => never-heals
-#   --replica-lag 0ms => fresh
 #   --writers 1 --set ttl=5m => heals

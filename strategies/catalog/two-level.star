@@ -28,5 +28,5 @@ def on_message(key):
     local.delete(key)
 
 # What `explore check` finds:
-#   defaults => never-heals
+#   --writers 1 => never-heals
 #   --readers 1 --writers 1 --set ttl=1h --set local_ttl=1s => heals, staleness 1h3.06s

@@ -55,13 +55,13 @@ var habits = []remedy{
 	when(`:=`, ":= is not available: assign with = on a line of its own"),
 	when(`[\w)]\s*\*\*`, "** is not available: write 1 << n for a power of two"),
 	when(`^\s*(//|/\*)`, "a comment starts with #"),
-	when(`^\s*(el)?if\b[^(\[]*[^=!<>]=[^=]`, "compare with ==, since = assigns"),
 }
 
 // complaints match a message of Starlark's parser, resolver or interpreter.
 var complaints = []remedy{
 	when(`^excessive nesting`, errNesting.Error()),
 	when(`^got newline, want ':'`, "this line needs a colon at its end"),
+	when(`^got '=', want ':'`, "compare with ==, since = assigns"),
 	when(`want indent$`, "an indented block is missing here: indent the body, or write pass"),
 	when(`^got indent|^unindent does not match`, "the indentation matches no line above: indent a block evenly, with only spaces or only tabs"),
 	when(`^unexpected (EOF|newline) in string`, "a string that starts here is never closed: add its closing quotes"),

@@ -1,6 +1,8 @@
 package script
 
 import (
+	"slices"
+
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 )
@@ -49,6 +51,10 @@ func length(v starlark.Value) int {
 		return v.NumParams() + v.NumFreeVars()
 	case *starlarkstruct.Struct:
 		return v.Len()
+	case starlark.Sequence:
+		return v.Len()
+	case starlark.Iterable: // such as a string's codepoints
+		return len(slices.Collect(starlark.Elements(v)))
 	}
 	return max(0, starlark.Len(v))
 }

@@ -1,0 +1,178 @@
+package strategies_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/internal/flags"
+	"github.com/stalemate/stalemate/strategies"
+)
+
+var update = flag.Bool("update", false, "rewrite docs/catalog.md")
+
+const catalogPage = "../docs/catalog.md"
+
+const catalogIntro = `# The catalog
+
+Every strategy here is an ordinary [strategy file](language.md) that is built into the command.
+Check one with ` + "`explore check NAME`" + `, or start your own with ` + "`explore show NAME > my.star`" + `.
+
+Each row below is a real run of ` + "`explore check`" + ` with those flags; the defaults are up to two
+readers and two writers, one pause and no faults. [What the answers mean](answers.md) defines the
+columns. The same claims stand at the end of each file, and a test holds both to the checker.
+` + "`go test ./strategies -run TestCatalogClaims -update`" + ` writes this page.
+`
+
+// A claim is a comment line of flags, "=>", and what a check with them finds.
+var claim = regexp.MustCompile(`(?m)^#\s+(.+) => (.+)$`)
+
+// check runs a strategy as the command would with these flags.
+func check(t *testing.T, name, line string) *explore.Result {
+	t.Helper()
+	settings, err := flags.Parse(strings.TrimPrefix(line, "defaults"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	strategy, err := strategies.Load(name, settings.Params)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := explore.Check(t.Context(), strategy, explore.Options{Scenario: settings.Scenario, Require: settings.Require})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// alarms lists the findings that a claim must not leave out.
+func alarms(r *explore.Result) []string {
+	found := []string{string(r.Verdict)}
+	if r.LostWrite {
+		found = append(found, "lost write")
+	}
+	if r.Deadlock {
+		found = append(found, "deadlock")
+	}
+	if r.GoesBackwards != nil && *r.GoesBackwards {
+		found = append(found, "goes backwards")
+	}
+	return found
+}
+
+// checkClaim returns the claim's row of the page.
+func checkClaim(t *testing.T, name, line, expected string) string {
+	t.Helper()
+	result := check(t, name, line)
+	staleness := "not timed"
+	if result.WorstStaleness != nil {
+		staleness = result.WorstStaleness.String()
+	}
+	figures := []string{"staleness " + staleness, fmt.Sprint("db-reads ", result.PeakDBReads)}
+	rest := slices.DeleteFunc(strings.Split(expected, ", "), func(part string) bool { return slices.Contains(figures, part) })
+	if !slices.Equal(rest, alarms(result)) {
+		t.Errorf("%s: claims %s, but found %q and %q", line, expected, alarms(result), figures)
+	}
+	if line != "defaults" {
+		line = "`" + line + "`"
+	}
+	return fmt.Sprintf("| %s | %s | %s | %d |\n", line, strings.Join(alarms(result), ", "), staleness, result.PeakDBReads)
+}
+
+func section(t *testing.T, entry strategies.Entry) string {
+	t.Helper()
+	strategy, err := strategies.Load(entry.Name, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "\n### %s\n\n%s\n\n", entry.Name, strategy.Source.Doc)
+	var params []string
+	for _, p := range strategy.Source.Params {
+		params = append(params, fmt.Sprintf("`%s=%s`", p.Name, p.Value))
+	}
+	if params != nil {
+		fmt.Fprintf(&text, "Parameters: %s.\n\n", strings.Join(params, ", "))
+	}
+	text.WriteString("| Flags | Verdict | Worst staleness | Peak database reads |\n|---|---|---|---|\n")
+	for _, match := range claim.FindAllStringSubmatch(entry.Source, -1) {
+		text.WriteString(checkClaim(t, entry.Name, match[1], match[2]))
+	}
+	return text.String()
+}
+
+func TestCatalogClaims(t *testing.T) {
+	var contents, sections strings.Builder
+	family, ran := "", 0
+	for _, entry := range strategies.Catalog() {
+		if entry.Family != family {
+			family = entry.Family
+			fmt.Fprintf(&contents, "\n- %s: ", family)
+			fmt.Fprintf(&sections, "\n## %s\n", family)
+		} else {
+			contents.WriteString(", ")
+		}
+		fmt.Fprintf(&contents, "[%s](#%[1]s)", entry.Name)
+		t.Run(entry.Name, func(t *testing.T) {
+			sections.WriteString(section(t, entry))
+			ran++
+		})
+	}
+	if t.Failed() || ran < len(strategies.Catalog()) {
+		return
+	}
+	page := catalogIntro + contents.String() + "\n" + sections.String()
+	if *update {
+		if err := os.WriteFile(catalogPage, []byte(page), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if saved, err := os.ReadFile(catalogPage); err != nil || string(saved) != page {
+		t.Errorf("%s is out of date: run this test with -update (%v)", catalogPage, err)
+	}
+}
+
+func TestCatalogListsEveryFile(t *testing.T) {
+	files, err := filepath.Glob("catalog/*.star")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var listed []string
+	for _, entry := range strategies.Catalog() {
+		listed = append(listed, filepath.Join("catalog", entry.Name+".star"))
+	}
+	if slices.Sort(listed); !slices.Equal(listed, files) {
+		t.Errorf("the index lists %q, but the files are %q", listed, files)
+	}
+}
+
+func TestCatalogEntriesExplainThemselves(t *testing.T) {
+	for _, entry := range strategies.Catalog() {
+		strategy, err := strategies.Load(entry.Name, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		doc := strategy.Source.Doc
+		if strategy.Name != entry.Name || strategy.Summary != entry.Summary {
+			t.Errorf("%s is listed as %q but loads as %s, %q", entry.Name, entry.Summary, strategy.Name, strategy.Summary)
+		}
+		if !strings.Contains(doc, "\nUse it") || !strings.Contains(doc, "\nIt fails") || !claim.MatchString(entry.Source) {
+			t.Errorf("%s must say when to use it, how it fails, and what a check finds", entry.Name)
+		}
+		fixes := regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(doc, -1)
+		if len(fixes) == 0 && !strings.Contains(entry.Source, " defaults => fresh") {
+			t.Errorf("%s points to no fix", entry.Name)
+		}
+		for _, fix := range fixes {
+			if _, err := strategies.Load(fix[1], nil); err != nil {
+				t.Errorf("%s: %v", entry.Name, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,172 @@
+package strategies_test
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stalemate/stalemate/explore"
+	"github.com/stalemate/stalemate/internal/flags"
+	"github.com/stalemate/stalemate/internal/optree"
+	"github.com/stalemate/stalemate/model"
+	"github.com/stalemate/stalemate/strategies"
+)
+
+const scriptName = "my.star"
+
+// complete adds a plain read and write to a script that lacks them.
+func complete(script string) string {
+	if !strings.Contains(script, "def read(") {
+		script += "\ndef read():\n    return db.read()\n"
+	}
+	if !strings.Contains(script, "def write(") {
+		script += "\ndef write():\n    db.commit()\n"
+	}
+	return script
+}
+
+func compile(t *testing.T, script string, params map[string]string) *model.Strategy {
+	t.Helper()
+	strategy, err := strategies.Compile(scriptName, []byte(complete(script)), params)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strategy
+}
+
+func checkScript(t *testing.T, script, line string) (*explore.Result, error) {
+	t.Helper()
+	settings, err := flags.Parse(line)
+	if err != nil {
+		t.Fatal(err)
+	}
+	strategy, err := strategies.Compile(scriptName, []byte(script), settings.Params)
+	if err != nil {
+		return nil, err
+	}
+	return explore.Check(t.Context(), strategy, explore.Options{Scenario: settings.Scenario})
+}
+
+// unreached returns the lines that the result warns of.
+func unreached(result *explore.Result) []int {
+	var lines []int
+	for _, warning := range result.Warnings {
+		if warning.Code == "unreached-line" {
+			lines = append(lines, warning.Line)
+		}
+	}
+	return lines
+}
+
+func TestLanguage(t *testing.T) {
+	result := check(t, "testdata/language.star", "--readers 1 --writers 1 --nodes 1 --pauses 0")
+	if lines := unreached(result); !slices.Equal(lines, []int{5}) {
+		t.Errorf("lines %v never ran; only the fail at line 5 should not", lines)
+	}
+}
+
+func TestFailedCallsReturnTheirDownArgument(t *testing.T) {
+	for call, want := range map[string]string{
+		`cache.get("k", down = 7)`:            "7",
+		`cache.watch("k", 7)`:                 "7",
+		`cache.incr("k")`:                     "None",
+		`cache.atomic(len, "", down = [1])`:   "[1]",
+		`cache.atomic(lambda: cache.get(""))`: "None",
+		`cache.set("k", 1)`:                   "False",
+		`cache.delete("k")`:                   "False",
+		`bus.publish("k")`:                    "False",
+	} {
+		tree := optree.New(compile(t, "def write():\n    forget(str("+call+"))", nil))
+		node, names := tree.Start(optree.Write, nil)
+		if node, _ = tree.Next(node, names, optree.Reply{Branch: optree.Failed}); node.Op.Key != want {
+			t.Errorf("%s failed with %q, want %s", call, node.Op.Key, want)
+		}
+	}
+}
+
+func TestAtomicIsPureUnlessItCanReachAContainer(t *testing.T) {
+	for args, want := range map[string]bool{
+		`lambda: cache.get(key)`:    true,
+		`len, (key, struct(a = 1))`: true,
+		`lambda: len(items)`:        false,
+		`items.append, 1`:           false,
+		`items.extend, ()`:          false,
+		`len, (struct(a = items),)`: false,
+		`lambda a = {}: a`:          false,
+	} {
+		script := "def write():\n    key, items = 'k', []\n    cache.atomic(" + args + ")"
+		node, _ := optree.New(compile(t, script, nil)).Start(optree.Write, nil)
+		if node.Op.Kind != optree.Atomic || node.Op.Pure != want || node.Op.Line != 3 {
+			t.Errorf("atomic(%s) is %+v, want Pure %v at line 3", args, node.Op, want)
+		}
+	}
+}
+
+func TestSourceListsTheStatementsOfFunctions(t *testing.T) {
+	strategy := compile(t, `"""Summary.
+
+    More.
+      Indented.
+    """
+def setting():
+    return 1
+count = setting()
+def read():
+    """Not a statement."""
+    if count == 1:
+        return db.read()
+    elif count == 2:
+        pass
+    else:
+        for _ in []:
+            break
+def write(): db.commit()
+`, nil)
+	if want := []int{11, 12, 13, 16, 17, 18}; !slices.Equal(strategy.Source.Lines, want) {
+		t.Errorf("Lines = %v, want %v", strategy.Source.Lines, want)
+	}
+	if strategy.Name != "my" || strategy.Summary != "Summary." || strategy.Source.Doc != "Summary.\n\nMore.\n  Indented." {
+		t.Errorf("got name %q, summary %q and doc %q", strategy.Name, strategy.Summary, strategy.Source.Doc)
+	}
+}
+
+func TestHelpersMayBeNamedLikeHooks(t *testing.T) {
+	strategy := compile(t, `
+def on_comit(): pass
+def on_miss(): pass
+def reads(): pass
+def write(*args, retries = 1, **more):
+    on_comit()
+    spawn(on_miss)
+`, nil)
+	if strategy.OnCommit != nil {
+		t.Error("a helper became a hook")
+	}
+}
+
+func TestAStrategyServesSeveralGoroutines(t *testing.T) {
+	strategy := compile(t, "keys = ['a', 'b']\ndef write():\n    for key in keys:\n        cache.delete(key + '!')", nil)
+	var group sync.WaitGroup
+	for range 8 {
+		group.Go(func() {
+			if node, _ := optree.New(strategy).Start(optree.Write, nil); node.Op.Key != "a!" {
+				t.Errorf("the first call is %+v", node.Op)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func BenchmarkRun(b *testing.B) {
+	strategy, err := strategies.Load("delete-after-commit", nil)
+	if err != nil {
+		b.Fatal(err)
+	}
+	tree := optree.New(strategy)
+	tree.Transient = true
+	node, names := tree.Start(optree.Read, nil)
+	for b.Loop() {
+		tree.Next(node, names, optree.Reply{})
+	}
+}

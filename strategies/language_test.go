@@ -35,7 +35,8 @@ func compile(t *testing.T, script string, params map[string]string) *model.Strat
 	return strategy
 }
 
-func checkScript(t *testing.T, script, line string) (*explore.Result, error) {
+// mistakeIn returns the error of compiling and checking a script with these flags.
+func mistakeIn(t *testing.T, script, line string) error {
 	t.Helper()
 	settings, err := flags.Parse(line)
 	if err != nil {
@@ -43,9 +44,10 @@ func checkScript(t *testing.T, script, line string) (*explore.Result, error) {
 	}
 	strategy, err := strategies.Compile(scriptName, []byte(script), settings.Params)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return explore.Check(t.Context(), strategy, explore.Options{Scenario: settings.Scenario})
+	_, err = explore.Check(t.Context(), strategy, explore.Options{Scenario: settings.Scenario})
+	return err
 }
 
 // unreached returns the lines that the result warns of.

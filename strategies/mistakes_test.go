@@ -44,7 +44,7 @@ func TestMistakes(t *testing.T) {
 				if err != nil {
 					line = 1 + strings.Count(before, "\n")
 				}
-				_, err = checkScript(t, complete(expectation.ReplaceAllString(script, "")), "--readers 1 --writers 1")
+				err = mistakeIn(t, complete(expectation.ReplaceAllString(script, "")), "--readers 1 --writers 1")
 				wantMistake(t, err, line, match[2])
 			})
 			start += strings.Count(script, "\n") + 1
@@ -69,7 +69,7 @@ func TestMistakesInAWholeFile(t *testing.T) {
 		{"x = " + strings.Repeat("-", 100_000) + "1", 1, "nesting limit"},
 		{"\n# caf\xe9\n", 2, "save the file as UTF-8"},
 	} {
-		_, err := checkScript(t, test.script, "")
+		err := mistakeIn(t, test.script, "")
 		wantMistake(t, err, test.line, test.cause)
 	}
 }

@@ -65,7 +65,7 @@ def write():
 		{"fixed=no", 3, "write fixed=true or fixed=false"},
 		{"dealy=1s", 0, `unknown parameter "dealy": did you mean "delay"`},
 	} {
-		_, err := checkScript(t, script, "--set "+test.set)
+		err := mistakeIn(t, script, "--set "+test.set)
 		wantMistake(t, err, test.line, test.cause)
 	}
 }

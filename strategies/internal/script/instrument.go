@@ -34,6 +34,12 @@ func (s *script) instrument() {
 			case syntax.PIPE_EQ, syntax.PERCENT_EQ:
 				node.RHS = hiddenCall(hiddenCopied, node.OpPos, node.RHS)
 			}
+		case *syntax.CallExpr:
+			for _, arg := range node.Args {
+				if spread, ok := arg.(*syntax.UnaryExpr); ok && (spread.Op == syntax.STAR || spread.Op == syntax.STARSTAR) {
+					spread.X = hiddenCall(hiddenCopied, spread.OpPos, spread.X)
+				}
+			}
 		case *syntax.SliceExpr:
 			node.X = hiddenCall(hiddenCopied, node.Lbrack, node.X)
 		case *syntax.DotExpr:

@@ -20,7 +20,7 @@ const (
 	maxSize = limit.ValueBytes
 	// sizePerStep is how much of a value one step pays for building, which
 	// makes the step limit bound memory too.
-	sizePerStep = 4
+	sizePerStep = 2
 )
 
 var (

@@ -49,7 +49,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"with tabs": strings.ReplaceAll(script, "    ", "\t"), "no last newline": strings.TrimSpace(script),
 		"UTF-16 LE": utf16(unicode.LittleEndian), "UTF-16 BE": utf16(unicode.BigEndian),
 	} {
-		path := filepath.Join(t.TempDir(), name+".star")
+		path := filepath.Join(t.TempDir(), name+".Star")
 		if err := os.WriteFile(path, []byte(data), 0o600); err != nil {
 			t.Fatal(err)
 		}

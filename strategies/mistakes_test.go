@@ -67,6 +67,7 @@ func TestMistakesInAWholeFile(t *testing.T) {
 		{"x = 1" + strings.Repeat("+1", 100_000), 1, "nesting limit"},
 		{"x = " + strings.Repeat("(", 5000), 1, "nesting limit"},
 		{"x = " + strings.Repeat("-", 100_000) + "1", 1, "nesting limit"},
+		{"\x1b[32mx = 1\n", 1, "U+001B is an invisible character"},
 		{"\n# caf\xe9\n", 2, "save the file as UTF-8"},
 	} {
 		err := mistakeIn(t, test.script, "")

@@ -41,11 +41,11 @@ func Compile(file string, data []byte, overrides map[string]string) (*model.Stra
 		return nil, err
 	}
 	summary, _, _ := strings.Cut(s.source.Doc, "\n")
-	strategy := &model.Strategy{
-		Name:    strings.TrimSuffix(filepath.Base(file), ".star"),
-		Summary: strings.TrimSpace(summary),
-		Source:  s.source,
+	name := filepath.Base(file)
+	if extension := filepath.Ext(name); strings.EqualFold(extension, ".star") {
+		name = strings.TrimSuffix(name, extension)
 	}
+	strategy := &model.Strategy{Name: name, Summary: strings.TrimSpace(summary), Source: s.source}
 	if err := s.bindHooks(strategy); err != nil {
 		return nil, err
 	}

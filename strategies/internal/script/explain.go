@@ -70,10 +70,10 @@ func strayCharacter(complaint, code string) string {
 	}
 	for _, c := range code {
 		switch {
-		case c <= unicode.MaxASCII || unicode.IsLetter(c):
+		case c == '\t' || ' ' <= c && c <= '~' || unicode.IsLetter(c):
 		case strings.ContainsRune(curlyQuotes, c):
 			return fmt.Sprintf("%c is a curly quote: replace it with a straight one (\" or ')", c)
-		case unicode.IsSpace(c):
+		case unicode.Is(unicode.Zs, c):
 			return fmt.Sprintf("%U is a no-break space or other special space: replace it with a plain space", c)
 		case !unicode.IsGraphic(c):
 			return fmt.Sprintf("%U is an invisible character: delete it", c)

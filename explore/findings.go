@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -39,7 +40,10 @@ func (c *checker) investigate() (*findings, error) {
 		return nil, err
 	}
 	f := &findings{main: main, neverHeals: main.later.Doom(main.Settled) != nil}
-	if err := c.finish(main); err != nil {
+	if main.stop == nil {
+		err = c.lookPastClean(main)
+	}
+	if err = cmp.Or(err, c.finish(main)); err != nil {
 		return nil, err
 	}
 	f.Facts, f.stop = main.space.Facts(), main.stop

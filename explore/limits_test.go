@@ -92,3 +92,19 @@ func TestCounterBesideAFreshCacheIsConclusive(t *testing.T) {
 		t.Errorf("the verdict is %s", result.Verdict)
 	}
 }
+
+// No request within the bounds gets as far as the draft, and no wrong copy is left before it.
+func TestLaterReadThatMakesItsOwnWrongRowCounts(t *testing.T) {
+	const script = `
+def read():
+    row = cache.get("k")
+    if row == None and cache.incr("misses") == 20:
+        cache.set("k", db.draft())
+    return row or db.read()
+def write():
+    db.commit()
+`
+	if result := checked(t, script, ""); result.Verdict != explore.NeverHeals {
+		t.Errorf("the verdict is %s", result.Verdict)
+	}
+}

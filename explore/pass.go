@@ -10,6 +10,7 @@ import (
 	"github.com/stalemate/stalemate/internal/later"
 	"github.com/stalemate/stalemate/internal/space"
 	"github.com/stalemate/stalemate/internal/visited"
+	"github.com/stalemate/stalemate/model"
 )
 
 // A pass is one search of a space, up to where the later reads begin.
@@ -117,4 +118,34 @@ func (p *pass) sortSettled() {
 	for i, seed := range seeds {
 		p.Settled[i] = seed.state
 	}
+}
+
+// untimedSeeds returns the settled worlds of p that are wanted, in a space of their own with any timing.
+func (c *checker) untimedSeeds(p *pass, wanted func(*space.World) bool) (*space.Stepper, []visited.State) {
+	scenario := c.Scenario
+	scenario.Timing = model.Any
+	st := space.New(c.tree, space.Options{Scenario: scenario, Features: c.features | space.Visible}).NewStepper()
+	var seeds []visited.State
+	var previous *space.World
+	for _, state := range p.Settled {
+		if p.stepper.Load(state); p.stepper.World != previous && wanted(p.stepper.World) {
+			seeds = append(seeds, st.Enter(p.stepper.World.World))
+		}
+		previous = p.stepper.World
+	}
+	return st, seeds
+}
+
+// lookPastClean starts the check again if a later read that p leaves out, as
+// no wrong copy is left, can itself make a new version.
+func (c *checker) lookPastClean(p *pass) error {
+	if c.features&space.ReadsWrite != 0 {
+		return nil
+	}
+	st, seeds := c.untimedSeeds(p, p.space.Clean)
+	if later.New(c.ctx, st).Peek(seeds); st.Space().Needs()&space.ReadsWrite == 0 {
+		return nil
+	}
+	c.features |= space.ReadsWrite
+	return errMoreFeatures
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/stalemate/stalemate/internal/later"
 	"github.com/stalemate/stalemate/internal/play"
 	"github.com/stalemate/stalemate/internal/space"
-	"github.com/stalemate/stalemate/internal/visited"
 	"github.com/stalemate/stalemate/model"
 )
 
@@ -61,22 +60,9 @@ func (c *checker) warnings(result *Result, f *findings) []Warning {
 // neverFills returns a settled world from which no later read is a hit even
 // with every TTL free to run out, or nil.
 func (c *checker) neverFills(f *findings) *space.World {
-	scenario := c.Scenario
-	scenario.Timing = model.Any
-	s := c.newSpace(scenario, 0, 0)
-	st := s.NewStepper()
-	var seeds []visited.State
-	var previous *space.World
-	for _, state := range f.main.Settled {
-		if f.main.stepper.Load(state); f.main.stepper.World != previous {
-			previous = f.main.stepper.World
-			// A cache that only writes fill has not ended up empty before the first of them.
-			if len(previous.Entries) > 0 || previous.Highest > 0 {
-				seeds = append(seeds, st.Enter(previous.World))
-			}
-		}
-	}
-	stuck := later.New(c.ctx, st).NeverHits(seeds)
+	// A cache that only writes fill has not ended up empty before the first of them.
+	st, seeds := c.untimedSeeds(f.main, func(w *space.World) bool { return len(w.Entries) > 0 || w.Highest > 0 })
+	s, stuck := st.Space(), later.New(c.ctx, st).NeverHits(seeds)
 	if facts := s.Facts(); facts.Cut != "" || facts.Mistake != nil || s.Needs() != s.Features {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package space
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/stalemate/stalemate/internal/optree"
@@ -62,8 +61,7 @@ type part struct {
 	// Hash is of the content, and the same on every run.
 	Hash uint64
 
-	code     uint64 // id as a varint
-	codeBits uint8
+	code     code
 	id       uint32
 	versions value.Versions
 	tokens   []value.Token // of an actor, each occurrence; of a world, each first occurrence
@@ -86,9 +84,7 @@ func (r *registry[T]) add(content value.Encoding, item *T, p *part) {
 	}
 	r.byContent[string(content)] = item
 	p.id = uint32(len(r.byContent))
-	var code [8]byte
-	p.codeBits = uint8(8 * binary.PutUvarint(code[:], uint64(p.id)))
-	p.code = binary.LittleEndian.Uint64(code[:])
+	p.code = codeOf(p.id)
 	page := &r.pages[p.id/pageSize]
 	if *page == nil {
 		*page = new([pageSize]*T)

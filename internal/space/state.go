@@ -16,31 +16,6 @@ type member struct {
 	shift  int64 // the slack that its clock sheds in this step
 }
 
-// pack appends a state's header, key and counters to out, and returns the
-// key's length. The key is a byte that counts the actors, then the numbers of
-// the world and the actors as varints.
-func (s *Space) pack(out []int64, w *World, members []member, counters int64) ([]int64, int) {
-	out = append(out, 0)
-	start := len(out)
-	word, used := uint64(len(members))|w.code<<8, 8+uint(w.codeBits)
-	for i := range members {
-		a := members[i].Actor
-		word |= a.code << (used & 63)
-		if used += uint(a.codeBits); used >= 64 {
-			out = append(out, int64(word))
-			used -= 64
-			word = a.code >> (uint(a.codeBits) - used)
-		}
-	}
-	if used > 0 {
-		out = append(out, int64(word))
-	}
-	if !s.uses(Covering) {
-		out = append(out, counters)
-	}
-	return append(out, counters), len(out) - start
-}
-
 // Load unpacks a state, for the other methods to look at.
 func (st *Stepper) Load(state visited.State) {
 	key, at := state.Key(), uint(1)

@@ -21,10 +21,10 @@ type Stepper struct {
 	counters int64
 	zone     []int64
 
-	space    *Space
-	timed    bool
-	outcomes map[uint64][]*Outcome // a copy of part of the space's, which needs no lock
-	namer    namer
+	space *Space
+	timed bool
+	table routeTable // a copy of part of the space's outcomes, which needs no lock
+	namer namer
 
 	// Scratch memory.
 	next       []member
@@ -73,7 +73,7 @@ type Hop struct {
 // NewStepper returns a stepper for s.
 func (s *Space) NewStepper() *Stepper {
 	return &Stepper{
-		space: s, timed: s.stepRules.Timed(), outcomes: map[uint64][]*Outcome{},
+		space: s, timed: s.stepRules.Timed(), table: routeTable{slots: make([]routeSlot, 16)},
 		namer: namer{space: s, worlds: map[string]*World{}, actors: map[string]*Actor{}},
 	}
 }
@@ -91,10 +91,10 @@ func (st *Stepper) Expand(state visited.State, out []int64) []int64 {
 			st.Tally.Settled = append(st.Tally.Settled, st.Settle())
 		}
 	}
-	out = st.move(out, -1, nil)
+	out = st.move(out, -1)
 	for i := range st.members {
 		if i == 0 || !st.twins(st.members[i-1], st.members[i]) {
-			out = st.move(out, i, st.members[i].Actor)
+			out = st.move(out, i)
 		}
 	}
 	return out
@@ -118,43 +118,51 @@ func (st *Stepper) twins(a, b member) bool {
 }
 
 // move appends the successors in which the actor at index mover, or the world, moves.
-func (st *Stepper) move(out []int64, mover int, a *Actor) []int64 {
-	key := uint64(st.World.id) << 32
-	if a != nil {
-		key |= uint64(a.id)
+func (st *Stepper) move(out []int64, mover int) []int64 {
+	routes := st.routesOf(mover)
+	for i := range routes {
+		r := &routes[i]
+		switch counters, affordable := Guards.Subtract(st.counters, r.price); {
+		case !affordable:
+		case !r.direct || st.recording || len(st.members) >= limit.Backlog:
+			out = st.follow(out, r, mover, counters)
+		case r.idle:
+			st.Transitions++
+		default:
+			st.Transitions++
+			out = st.packDirect(out, r, mover, counters)
+		}
 	}
-	outcomes, known := st.outcomes[key]
-	if !known {
-		outcomes = st.space.outcomesOf(key, st.World, a)
-		st.outcomes[key] = outcomes
+	return out
+}
+
+// follow appends the successor by any route, if the loaded state allows it.
+func (st *Stepper) follow(out []int64, r *route, mover int, counters int64) []int64 {
+	o, z := r.Outcome, st.zone
+	if o.needsRest && !st.Settled() {
+		return out
 	}
-	for _, o := range outcomes {
-		counters, affordable := Guards.Subtract(st.counters, o.price)
-		if !affordable || o.needsRest && !st.Settled() {
-			continue
+	if o.awaits != 0 {
+		if z = st.await(st.column(o.awaits, mover)); z == nil {
+			return out
 		}
-		z := st.zone
-		if o.awaits != 0 {
-			if z = st.await(st.column(o.awaits, mover)); z == nil {
-				continue
-			}
-		}
-		if !o.taken.Load() {
-			st.space.take(o)
-		}
-		st.Transitions++
-		staleness := int64(-1)
-		if o.observes {
-			staleness = st.Layout.Observer(z)[0]
-			st.Staleness = max(st.Staleness, staleness)
-		}
-		start := len(out)
-		if o.world != nil {
-			out = st.successor(out, o, mover, counters, z)
-		}
-		if st.recording {
-			st.record(Edge{Hop: Hop{Outcome: o, Mover: mover}, Staleness: staleness}, out[start:])
-		}
+	}
+	if !o.taken.Load() {
+		st.space.take(o)
+	}
+	st.straighten(r, mover)
+	st.Transitions++
+	staleness := int64(-1)
+	if o.observes {
+		staleness = st.Layout.Observer(z)[0]
+		st.Staleness = max(st.Staleness, staleness)
+	}
+	start := len(out)
+	if o.world != nil {
+		out = st.successor(out, o, mover, counters, z)
+	}
+	if st.recording {
+		st.record(Edge{Hop: Hop{Outcome: o, Mover: mover}, Staleness: staleness}, out[start:])
 	}
 	return out
 }

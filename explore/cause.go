@@ -23,7 +23,7 @@ func describe(r Requirement, path *witness.Path, w *witness.Witness) Counterexam
 	case PropertyDurable:
 		sentences = []string{lostWrite(w.Steps, path.World.Promised), play.Faults(w.Trace)}
 	case PropertyDBReads:
-		sentences = []string{stampede(w.Waiting, r.AtMost), play.Faults(w.Trace)}
+		sentences = []string{stampede(w, r.AtMost), play.Faults(w.Trace)}
 	case PropertyNoDeadlock:
 		sentences = []string{deadlock(w.Waiting), play.Faults(w.Trace)}
 	default:
@@ -86,11 +86,21 @@ func lostWrite(steps []model.Step, version int) string {
 	return fmt.Sprintf("The write of %s by %s returned, but nothing committed it: the database stays at %s.", row, writer, db)
 }
 
-func stampede(running []witness.Waiter, allowed int64) string {
+// stampede also brings out the steps at which the reads begin, since none has had its effect.
+func stampede(w *witness.Witness, allowed int64) string {
 	var loading []string
-	for _, actor := range running {
-		if actor.ReadsDB {
-			loading = append(loading, actor.Name)
+	for _, actor := range w.Waiting {
+		if !actor.ReadsDB {
+			continue
+		}
+		loading = append(loading, actor.Name)
+		for i, step := range slices.Backward(w.Steps) {
+			if step.Actor == actor.Name {
+				if w.Steps[i].Text, w.Steps[i].Minor = "begins a database read", false; !step.Minor {
+					w.Steps[i].Text = step.Text + ", and " + w.Steps[i].Text
+				}
+				break
+			}
 		}
 	}
 	return fmt.Sprintf("Nothing holds back %s: with %s under way at once, the limit of %d is passed.",

@@ -72,7 +72,7 @@ func (c *checker) counterexamples(r Requirement, f *findings) ([]Counterexample,
 	if r.Property == PropertyStaleness && f.staleness == zone.Infinity || c.All && f.stop != nil {
 		most = statesForHardCases + 4*c.stats.States
 	}
-	s := c.newSpace(c.Scenario, questions, space.LazyFloors|space.Slack)
+	s := c.newSpace(c.Scenario, questions, space.LazyFloors)
 	search, causes := witness.New(c.ctx, s, goal), causes{}
 	var found []Counterexample
 	for len(found) == 0 || c.All {
@@ -127,7 +127,7 @@ func (c *checker) fromSmallBounds(goal witness.Goal, questions space.Question, m
 	for size := 1; ; size++ {
 		scenario := c.Scenario
 		scenario.Readers, scenario.Writers = min(scenario.Readers, size), min(scenario.Writers, size)
-		s := c.newSpace(scenario, questions, space.Slack)
+		s := c.newSpace(scenario, questions, 0)
 		path := witness.New(c.ctx, s, goal).Next(mostStates)
 		if err := c.keepsUp(s); err != nil {
 			return nil, err

@@ -26,24 +26,13 @@ type pass struct {
 // in the hope of a violation.
 const statesAfterCut = 20_000
 
-// probe follows a few schedules before a search of s, and hands it any limit that they go over.
-func (c *checker) probe(s *space.Space) error {
-	walked := c.newSpace(s.Scenario, s.Questions, space.Slack)
-	mistake := witness.Probe(c.ctx, walked)
-	if err := c.keepsUp(walked); err != nil {
-		return err
-	}
-	if mistake != nil {
-		return c.mistake(walked, mistake)
-	}
-	s.Cut(walked.Facts().Cut)
-	return nil
-}
-
 // runPass searches s on the pool. It ends early, and is not stopped, once enough says so.
 func (c *checker) runPass(s *space.Space, enough func(space.Facts) bool) (*pass, error) {
-	if err := c.probe(s); err != nil {
+	mistake := witness.Probe(c.ctx, s)
+	if err := c.keepsUp(s); err != nil {
 		return nil, err
+	} else if mistake != nil {
+		return nil, c.mistake(s, mistake)
 	}
 	p := &pass{space: s, stepper: s.NewStepper()}
 	steppers := make([]*space.Stepper, c.Workers)

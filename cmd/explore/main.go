@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	_ "github.com/stalemate/stalemate/cmd/explore/internal/quiet" // before Starlark starts
 	"github.com/stalemate/stalemate/report"
 )
 

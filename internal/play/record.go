@@ -1,6 +1,7 @@
 package play
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -133,7 +134,7 @@ func (p *Player) describeActorMove(step *model.Step, a *Actor, played Played, be
 			step.Text = "pauses after " + step.Name
 		}
 	case model.ActionCrash:
-		step.Text = "crashes " + before.doing
+		step.Text, step.Line = "crashes "+before.doing, cmp.Or(a.At.Op.Line, step.Line)
 	case model.ActionEnd:
 		step.Text, step.Minor = "ends", a.Role != model.RoleWriter
 		if event.Read != nil {

@@ -91,9 +91,10 @@ func (s story) cached(slot rules.Slot, stored, got int) string {
 // origin says how an actor came to hold the row that it stores after the commit.
 func (s story) origin(actor string, stored, commit int) string {
 	got, call := s.obtained(actor, stored+1, s.version)
-	when := "before " + s.commitText(commit)
+	superseding := strings.Replace(s.commitText(commit), actor+"'s", "its own", 1)
+	when := "before " + superseding
 	if got > commit {
-		when = "after " + s.commitText(commit)
+		when = "after " + superseding
 	}
 	if got < 0 {
 		return "held " + s.row()

@@ -53,9 +53,11 @@ func (b *builder) build() {
 	b.branch(root, b.stepRules.ActorMoves(root.world, a))
 }
 
-// redundant reports whether a start is left to another move or another search.
+// redundant reports whether a move of the world is left to another move or another search.
 func (b *builder) redundant(m rules.Move) bool {
 	switch {
+	case m.Action == model.ActionReady:
+		return b.uses(Fusing) && !b.mayBeDue(m)
 	case m.Action != model.ActionStart:
 		return false
 	case m.Role == model.RoleLaterRead && b.from.Phase != rules.Later:
@@ -66,6 +68,17 @@ func (b *builder) redundant(m rules.Move) bool {
 		return b.from.Warmed != 1<<m.Node-1
 	}
 	return m.Node > 0
+}
+
+// mayBeDue reports whether a message's lag can run out before its turn. Being
+// ready only takes choices away, so until then that can wait. Lags end in the
+// order of the queue, unless a crash has put a message back in front.
+func (b *builder) mayBeDue(m rules.Move) bool {
+	queue := b.from.Queues[m.Queue]
+	if m.Queue == rules.ChangeStream && b.stepRules.Allowance(model.Crash) > 0 {
+		return true
+	}
+	return queue.Busy && (m.Position == 0 || !queue.Messages[m.Position-1].Lag.On)
 }
 
 func nodeFeature(writer bool) Features {
@@ -130,9 +143,10 @@ func (b *builder) joins(c *chain, a *rules.Actor) bool {
 		// A crash can come just before these. Outside Running, a read's own task can change the row it is judged by.
 		return !c.visible || c.world.Phase == rules.Running && b.stepRules.Allowance(model.Crash) == 0
 	case kind.IsCall(), kind == optree.Sleep:
-		// A database read must be seen under way. With limits, only a request's start can wait for its first call.
-		starts := c.Moves[0].Action == model.ActionStart && kind.IsCall()
-		return !c.visible && !kind.ReadsDB() && (starts || !b.stepRules.Timed())
+		// A database read must be seen under way. With limits a call needs time, unless
+		// it has none or is the first of a request, which can start later.
+		instant := kind.IsCall() && (c.Moves[0].Action == model.ActionStart || a.Timer.Limit == 0 && c.slack == 0)
+		return !c.visible && !kind.ReadsDB() && (instant || !b.stepRules.Timed())
 	}
 	return !c.visible
 }
@@ -192,7 +206,7 @@ func (b *builder) apply(c *chain, m rules.Move) {
 	}
 	event := b.stepRules.Apply(c.world, a, m)
 	c.Moves, c.reached, c.Err = append(c.Moves, m), append(c.reached, event.Reached...), event.Err
-	c.visible = c.visible || isVisible(m, event.Op.Kind)
+	c.visible = c.visible || b.isVisible(m, event.Op.Kind)
 	if born := event.Born; born != nil {
 		if m.Role == model.RoleWarmUp && b.Features&ReaderNodes == 0 {
 			born.Node = 0
@@ -215,8 +229,11 @@ func (b *builder) apply(c *chain, m rules.Move) {
 	}
 }
 
-func isVisible(m rules.Move, kind optree.Kind) bool {
+func (b *builder) isVisible(m rules.Move, kind optree.Kind) bool {
 	switch m.Action {
+	case model.ActionDeliver:
+		// A crash can take the message with it, and a duplicate takes a place in the queue.
+		return m.Duplicate || b.stepRules.Allowance(model.Crash) > 0
 	case model.ActionStart, model.ActionReturn, model.ActionPause:
 		return false
 	case model.ActionRun:

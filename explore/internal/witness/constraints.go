@@ -11,13 +11,15 @@ import (
 // timer's Start says which step started it, and collects what the timers demand.
 type rehearsal struct {
 	timetable
-	visible []int // the steps that a trace shows
+	floats  []bool // the steps that need not keep their place
+	visible []int  // the steps that a trace shows
 	// The last stale read, and the commit that superseded its version.
 	staleRead, superseded int
 
-	player *play.Player
-	calls  map[*play.Actor]Wait // the usual limit of each actor's call or sleep
-	known  map[timerKey]int     // the bound that each timer has so far
+	player   *play.Player
+	previous int                  // the last step that keeps its place
+	calls    map[*play.Actor]Wait // the usual limit of each actor's call or sleep
+	known    map[timerKey]int     // the bound that each timer has so far
 }
 
 type timerKey struct {
@@ -26,16 +28,31 @@ type timerKey struct {
 	name  string
 }
 
-func rehearse(r *rules.Rules, rowExists bool, moves []planned) (*rehearsal, error) {
+// rehearse collects the bounds of moves. With float, a return that leads to
+// another call is free to come anywhere before its actor's next move.
+func rehearse(r *rules.Rules, rowExists bool, moves []planned, float bool) (*rehearsal, error) {
 	h := &rehearsal{player: play.New(r, rowExists), calls: map[*play.Actor]Wait{}, known: map[timerKey]int{}}
-	h.steps, h.player.Unchecked = len(moves), true
+	h.steps, h.floats, h.player.Unchecked = len(moves), make([]bool, len(moves)), true
+	lastOwn := map[*play.Actor]int{}
 	err := perform(h.player, moves, func(i int, mover *play.Actor) model.Millis {
-		if r.Timed() {
-			h.constrain(i, mover, moves[i].Move)
+		h.atLeast(h.previous, i, 0)
+		if own, moved := lastOwn[mover]; moved && h.floats[own] {
+			h.atLeast(own, i, 0)
 		}
-		if i > 0 {
-			h.atLeast(i-1, i, 0)
+		switch action := moves[i].Action; {
+		case float && action == model.ActionReturn && mover.At.Op.Kind.IsCall():
+			h.floats[i] = true
+			h.limitActor(i, mover)
+		case float && action == model.ActionPause && h.floats[lastOwn[mover]]:
+			h.floats[i] = true
+			h.atMost(lastOwn[mover], i, 0)
+		default:
+			if r.Timed() {
+				h.constrain(i, mover, moves[i].Move)
+			}
+			h.previous = i
 		}
+		lastOwn[mover] = i
 		return model.Millis(i)
 	}, func(i int, played play.Played) {
 		if !played.Step.Minor || i == 0 {
@@ -52,7 +69,7 @@ func rehearse(r *rules.Rules, rowExists bool, moves []planned) (*rehearsal, erro
 func (h *rehearsal) constrain(i int, mover *play.Actor, move rules.Move) {
 	w := h.player.World
 	if h.player.Urgent() {
-		h.atMost(i-1, i, 0)
+		h.atMost(h.previous, i, 0)
 	}
 	for _, entry := range w.Entries {
 		h.limit(i, entry.TTL, Wait{"TTL", entry.TTL.Limit})
@@ -66,14 +83,7 @@ func (h *rehearsal) constrain(i int, mover *play.Actor, move rules.Move) {
 		}
 	}
 	for _, a := range h.player.Actors {
-		if !a.Returning {
-			h.calls[a] = h.usualLimit(a.At.Op)
-		}
-		extra := Wait{"pause", a.Timer.Limit - h.calls[a].Length}
-		if a.Role == model.RoleLateCall {
-			extra.Name = "timeout"
-		}
-		h.limit(i, a.Timer, h.calls[a], extra)
+		h.limitActor(i, a)
 	}
 	var actor *rules.Actor
 	name := "TTL"
@@ -83,6 +93,17 @@ func (h *rehearsal) constrain(i int, mover *play.Actor, move rules.Move) {
 	if timer := move.Timer(w, actor); timer != nil {
 		h.atLeast(int(timer.Start), i, timer.Limit, Wait{name, -timer.Limit})
 	}
+}
+
+func (h *rehearsal) limitActor(i int, a *play.Actor) {
+	if !a.Returning {
+		h.calls[a] = h.usualLimit(a.At.Op)
+	}
+	extra := Wait{"pause", a.Timer.Limit - h.calls[a].Length}
+	if a.Role == model.RoleLateCall {
+		extra.Name = "timeout"
+	}
+	h.limit(i, a.Timer, h.calls[a], extra)
 }
 
 // limit keeps step i within a timer. Times only grow, so that replaces the timer's bound on an earlier step.

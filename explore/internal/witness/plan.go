@@ -2,7 +2,6 @@ package witness
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/stalemate/stalemate/internal/later"
 	"github.com/stalemate/stalemate/internal/play"
@@ -91,33 +90,4 @@ func perform(player *play.Player, moves []planned, at func(i int, mover *play.Ac
 		visit(i, played)
 	}
 	return nil
-}
-
-// placePauses moves each pause to where a reader would look for it: just after
-// its call's effect if the times allow, and else where its call begins.
-func (p *plan) placePauses(feasible func([]planned) bool) {
-	for i := len(p.moves) - 1; i >= 0; i-- {
-		pause := p.moves[i]
-		if pause.Action != model.ActionPause {
-			continue
-		}
-		mine := func(m planned) bool { return m.actor == pause.actor }
-		without := slices.Delete(slices.Clone(p.moves), i, i+1)
-		var places []int
-		if effect := slices.IndexFunc(without[i:], mine); effect >= 0 && i+effect+2 < p.counted {
-			places = append(places, i+effect+1)
-		}
-		for before := i - 1; before >= 0; before-- {
-			if mine(without[before]) {
-				places = append(places, before+1)
-				break
-			}
-		}
-		for _, place := range places {
-			if moved := slices.Insert(slices.Clone(without), place, pause); feasible(moved) {
-				p.moves = moved
-				break
-			}
-		}
-	}
 }

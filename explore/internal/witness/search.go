@@ -81,8 +81,7 @@ type Search struct {
 	pushed  int
 }
 
-// New returns a search of s that stops if ctx ends. The space must have Slack
-// off, since a schedule needs each return at its own time.
+// New returns a search of s that stops if ctx ends.
 func New(ctx context.Context, s *space.Space, goal Goal) *Search {
 	search := &Search{
 		ctx: ctx, goal: goal, stepper: s.NewStepper(),

@@ -23,8 +23,8 @@ type Witness struct {
 // can be. An error means that the engine and the rules disagree.
 func Realize(r *rules.Rules, path *Path, staleness int64) (*Witness, error) {
 	p := newPlan(path)
-	timetableOf := func(moves []planned) (*rehearsal, error) {
-		h, err := rehearse(r, path.RowExists, moves)
+	timetableOf := func(moves []planned, float bool) (*rehearsal, error) {
+		h, err := rehearse(r, path.RowExists, moves, float)
 		if err != nil {
 			return nil, err
 		}
@@ -36,12 +36,17 @@ func Realize(r *rules.Rules, path *Path, staleness int64) (*Witness, error) {
 		}
 		return h, nil
 	}
-	p.placePauses(func(moves []planned) bool {
-		_, err := timetableOf(moves)
+	p.pauseAtOnce()
+	h, err := timetableOf(p.moves, r.Timed())
+	if err != nil {
+		return nil, disagreement(err)
+	}
+	p.placeReturns(h.floats, h.earliest())
+	p.pauseOnTheWayBack(func(moves []planned) bool {
+		_, err := timetableOf(moves, false)
 		return err == nil
 	})
-	h, err := timetableOf(p.moves)
-	if err != nil {
+	if h, err = timetableOf(p.moves, false); err != nil {
 		return nil, disagreement(err)
 	}
 	w := &Witness{Trace: model.Trace{RowExists: path.RowExists, Steps: []model.Step{}}, Counted: p.counted}

@@ -83,6 +83,7 @@ func explored[T any](ctx context.Context, s *searchFlags, search func(context.Co
 	}
 	// The collector then clears garbage before it can count against the limit.
 	debug.SetMemoryLimit(int64(opts.MaxMemory / 5 * 4))
+	debug.SetGCPercent(200) // a search makes little garbage, so looking for it less often costs little memory
 	if s.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(s.timeout)*time.Millisecond)

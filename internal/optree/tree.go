@@ -7,6 +7,7 @@ package optree
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/stalemate/stalemate/internal/value"
 	"github.com/stalemate/stalemate/model"
@@ -41,7 +42,7 @@ type Node struct {
 }
 
 // A Tree is the part of a strategy's behaviour that has been asked for so far.
-// It is not safe for concurrent use.
+// Its methods are safe for concurrent use, and run the strategy one at a time.
 type Tree struct {
 	Strategy *model.Strategy
 	// Transient keeps no node beyond the actors that are at it, for long
@@ -53,6 +54,7 @@ type Tree struct {
 	// KeepAtomics treats no atomic as pure, to test that doing so changes nothing.
 	KeepAtomics bool
 
+	mu      sync.Mutex
 	roots   [OnMessage + 1]*Node
 	endings map[string]*Node
 	size    int
@@ -77,10 +79,12 @@ func (t *Tree) Start(f Function, argument model.Value) (*Node, Names) {
 func (t *Tree) Next(node *Node, names Names, reply Reply) (*Node, Names) {
 	reply.Value = names.learn(reply.Value)
 	ranks := names.stampRanks()
-	var key value.Encoding
+	key := make(value.Encoding, 0, 32)
 	key.Ints(int(reply.Branch))
 	key.Value(reply.Value)
 	key.Ints(ranks...)
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if child := node.children[string(key)]; child != nil {
 		return child, names
 	}
@@ -103,6 +107,8 @@ func (t *Tree) Next(node *Node, names Names, reply Reply) (*Node, Names) {
 func (t *Tree) Ending(node *Node) *Node {
 	key := value.Encode(node.Op.Value)
 	key.Bools(node.Hit)
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	ending := t.endings[string(key)]
 	if ending == nil {
 		t.size++

@@ -2,6 +2,7 @@ package space
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/stalemate/stalemate/internal/optree"
 	"github.com/stalemate/stalemate/internal/rules"
@@ -70,6 +71,7 @@ type part struct {
 
 // A registry numbers things from 1. Reading a number that one has been given needs no lock.
 type registry[T World | Actor] struct {
+	mu        sync.Mutex
 	byContent map[string]*T
 	pages     [1 << 13]*[pageSize]*T
 }
@@ -78,7 +80,19 @@ const pageSize = 1 << 12
 
 func (r *registry[T]) get(id uint32) *T { return r.pages[id/pageSize][id%pageSize] }
 
-func (r *registry[T]) add(content value.Encoding, item *T, p *part) {
+func (r *registry[T]) find(content value.Encoding) *T {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.byContent[string(content)]
+}
+
+// add returns item, or its equal if another goroutine has added that meanwhile.
+func (r *registry[T]) add(content value.Encoding, item *T, p *part) *T {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if known := r.byContent[string(content)]; known != nil {
+		return known
+	}
 	if r.byContent == nil {
 		r.byContent = map[string]*T{}
 	}
@@ -90,16 +104,17 @@ func (r *registry[T]) add(content value.Encoding, item *T, p *part) {
 		*page = new([pageSize]*T)
 	}
 	(*page)[p.id%pageSize] = item
+	return item
 }
 
-// internWorld stores w, which the caller gives up. The lock is held.
+// internWorld stores w, which the caller gives up.
 func (s *Space) internWorld(w *rules.World, notes Notes) *World {
 	s.trimWorld(w)
 	content := make(value.Encoding, 0, 128)
 	w.Encode(&content)
 	content.Ints(int(notes.Observed>>32), int(uint32(notes.Observed)))
 	content.Text(notes.Hits)
-	if known := s.worlds.byContent[string(content)]; known != nil {
+	if known := s.worlds.find(content); known != nil {
 		return known
 	}
 	stored := &World{World: w, Notes: notes, idle: w.Idle(), urgent: w.Urgent()}
@@ -110,8 +125,7 @@ func (s *Space) internWorld(w *rules.World, notes Notes) *World {
 	}
 	stored.tokens, stored.stamps = namesOf(w.Rename)
 	stored.tokens, stored.stamps = firstOccurrences(stored.tokens), firstOccurrences(stored.stamps)
-	s.worlds.add(content, stored, &stored.part)
-	return stored
+	return s.worlds.add(content, stored, &stored.part)
 }
 
 // trimWorld clears what no question of this space depends on.
@@ -133,7 +147,7 @@ func (s *Space) trimWorld(w *rules.World) {
 	}
 }
 
-// internActor stores a, which the caller gives up. The lock is held.
+// internActor stores a, which the caller gives up.
 func (s *Space) internActor(a *rules.Actor, m memo) *Actor {
 	s.trimActor(a)
 	content := make(value.Encoding, 0, 64)
@@ -142,7 +156,7 @@ func (s *Space) internActor(a *rules.Actor, m memo) *Actor {
 	content.Millis(m.slack)
 	hash := content.Hash(a.At.Hash)
 	content.Ints(a.At.ID)
-	if known := s.actors.byContent[string(content)]; known != nil {
+	if known := s.actors.find(content); known != nil {
 		return known
 	}
 	stored := &Actor{
@@ -155,8 +169,7 @@ func (s *Space) internActor(a *rules.Actor, m memo) *Actor {
 	var shape value.Encoding
 	renamed(a, make([]value.Token, len(stored.tokens)), make([]value.Stamp, len(stored.stamps))).Encode(&shape)
 	stored.shape = shape.Hash(a.At.Hash + uint64(m.slack))
-	s.actors.add(content, stored, &stored.part)
-	return stored
+	return s.actors.add(content, stored, &stored.part)
 }
 
 func (s *Space) trimActor(a *rules.Actor) {

@@ -149,8 +149,6 @@ func (n *namer) encodeNames(id uint32) []byte {
 func (n *namer) renamedActor(a *Actor) *Actor {
 	variant := n.actors[string(n.encodeNames(a.id))]
 	if variant == nil {
-		n.space.mu.Lock()
-		defer n.space.mu.Unlock()
 		variant = n.space.internActor(renamed(a.Actor, n.newTokens, n.newStamps), a.memo)
 		n.actors[string(n.key)] = variant
 	}
@@ -162,8 +160,6 @@ func (n *namer) renamedWorld(w *World) *World {
 	if variant == nil {
 		plain := w.Clone()
 		plain.Rename(rules.Renaming{Token: n.token, Stamp: n.stamp})
-		n.space.mu.Lock()
-		defer n.space.mu.Unlock()
 		variant = n.space.internWorld(plain, w.Notes)
 		n.worlds[string(n.key)] = variant
 	}

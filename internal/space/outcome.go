@@ -60,15 +60,18 @@ type arrival struct {
 // outcomesOf returns what a can do in w or, if a is nil, what w can do by itself.
 func (s *Space) outcomesOf(key uint64, w *World, a *Actor) []*Outcome {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	outcomes, known := s.outcomes[key]
-	if !known {
-		b := builder{Space: s, from: w, mover: a}
-		b.build()
-		outcomes = b.outcomes
-		s.outcomes[key] = outcomes
+	s.mu.Unlock()
+	if known {
+		return outcomes
 	}
-	return outcomes
+	// Two workers may both get here; they work out the same.
+	b := builder{Space: s, from: w, mover: a}
+	b.build()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outcomes[key] = b.outcomes
+	return b.outcomes
 }
 
 // finish turns the end of a chain of moves into an outcome.

@@ -78,14 +78,15 @@ type Space struct {
 	// stepRules drop the timing where it cannot matter.
 	stepRules *rules.Rules
 
-	mu       sync.Mutex // guards all below, and the tree
-	worlds   registry[World]
-	actors   registry[Actor]
+	worlds registry[World]
+	actors registry[Actor]
+
+	mu       sync.Mutex            // guards all below
 	outcomes map[uint64][]*Outcome // by the numbers of a world and an actor
 	facts    Facts
 }
 
-// New returns the space of a strategy's tree. Only one space may use a tree at a time.
+// New returns the space of a strategy's tree.
 func New(tree *optree.Tree, opts Options) *Space {
 	if opts.Off&LazyFeatures != 0 {
 		opts.Features |= Visible
@@ -105,9 +106,8 @@ func (s *Space) asks(q Question) bool  { return s.Questions&q != 0 }
 
 // Needs returns the features that the strategy has been seen to use. If the
 // space lacks one, some schedules are missing from it: start again with them all.
+// No Stepper may be running.
 func (s *Space) Needs() Features {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if s.Rules.Tree.SawExistence {
 		return s.Features | s.facts.needs | Existence
 	}

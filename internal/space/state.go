@@ -112,9 +112,7 @@ func (st *Stepper) Enter(plain *rules.World) visited.State {
 // atRest packs a state with no actors. A nil zone is the one with no clocks.
 func (st *Stepper) atRest(w *rules.World, notes Notes, counters int64, z []int64) visited.State {
 	s := st.space
-	s.mu.Lock()
 	stored := s.internWorld(w, notes)
-	s.mu.Unlock()
 	words, keyWords := s.pack(nil, st.namer.rename(stored, nil), nil, counters)
 	if st.timed && z == nil {
 		words = append(words, 0)

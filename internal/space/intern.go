@@ -165,6 +165,9 @@ func (s *Space) internActor(a *rules.Actor, m memo) *Actor {
 	}
 	stored.clock.Limit += int64(m.slack)
 	stored.Hash, stored.versions = hash, a.At.Versions
+	if a.Role == model.RoleOnCommit { // a crash puts its message back
+		stored.versions |= value.Only(a.Message.Version)
+	}
 	stored.tokens, stored.stamps = namesOf(a.Rename)
 	var shape value.Encoding
 	renamed(a, make([]value.Token, len(stored.tokens)), make([]value.Stamp, len(stored.stamps))).Encode(&shape)

@@ -47,12 +47,14 @@ func compareOne(ctx context.Context, strategy *model.Strategy, opts CompareOptio
 	// Any timing allows all that bounded timing does, so what never heals stays so.
 	if opts.Scenario.Timing == model.Bounded && result.Verdict != NeverHeals {
 		loose := opts.Options
-		loose.Scenario.Timing, loose.Require, loose.judgeOnly = model.Any, nil, true
+		loose.Scenario.Timing, loose.Require = model.Any, nil
 		untimed, err := Check(ctx, strategy, loose)
 		if err != nil {
 			return Row{}, err
 		}
-		row.AnyTiming = untimed.Verdict
+		if row.AnyTiming = untimed.Verdict; untimed.Verdict != result.Verdict {
+			row.Untimed = untimed
+		}
 	}
 	if !opts.Matrix {
 		return row, nil

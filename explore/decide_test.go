@@ -80,7 +80,7 @@ func TestCompareUnderAnyTimingAndEachFault(t *testing.T) {
 	if want := []string{"crash never-heals", "fail never-heals", "timeout heals", "evict fresh"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	if row := compared(t, "--writers 1 --pauses 0", false, "double-delete").Rows[0]; row.Result.Verdict != explore.Heals || row.AnyTiming != explore.NeverHeals {
+	if row := compared(t, "--writers 1 --pauses 0", false, "double-delete").Rows[0]; row.Result.Verdict != explore.Heals || row.AnyTiming != explore.NeverHeals || len(row.Untimed.Counterexamples) != 1 {
 		t.Errorf("double-delete is %s, and %s under any timing", row.Result.Verdict, row.AnyTiming)
 	}
 }

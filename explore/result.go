@@ -151,7 +151,9 @@ type Row struct {
 	Result *Result `json:"result"`
 	// AnyTiming is the verdict with every latency and TTL free.
 	AnyTiming Verdict `json:"any_timing"`
-	Cost      Cost    `json:"cost"`
+	// Untimed is the check behind AnyTiming, where that differs from the verdict of Result.
+	Untimed *Result `json:"any_timing_result,omitempty"`
+	Cost    Cost    `json:"cost"`
 	// Matrix has, if asked for, a result for each fault alone, in the order of model.AllFaults.
 	Matrix   []Cell `json:"matrix,omitempty"`
 	Rank     int    `json:"rank,omitempty"`      // from 1, among those that meet Require

@@ -36,8 +36,11 @@ func comparisonDocument(c *explore.Comparison) *view.Document {
 				return cmp.Or(a.Faults-b.Faults, a.Calls-b.Calls)
 			}))
 		}
-		table.Add(view.Cell{Text: r.Strategy}, verdictCell(r, checks[i].ID),
-			view.Cell{Text: verdictWords(row.AnyTiming), Tone: verdictTones[row.AnyTiming]},
+		untimed := view.Cell{Text: verdictWords(row.AnyTiming), Tone: verdictTones[row.AnyTiming], Link: checks[i].ID}
+		if row.Untimed != nil {
+			untimed.Link = d.Attach(checkDocument(row.Untimed), true).ID
+		}
+		table.Add(view.Cell{Text: r.Strategy}, verdictCell(r, checks[i].ID), untimed,
 			view.Cell{Text: worstStaleness(r)}, view.Cell{Text: shortest})
 		if j := slices.IndexFunc(r.Counterexamples, showsNeverHealing); j >= 0 {
 			found := r.Counterexamples[j]

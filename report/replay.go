@@ -30,7 +30,11 @@ func replayDocument(r *fixtures.Replayed) *view.Document {
 		if step.Minor && len(step.Commands) == 0 && step.Agrees {
 			continue
 		}
-		log.Add(strconv.Itoa(step.Number), view.Cell{Text: cmp.Or(step.Actor, "system") + ": " + step.Text})
+		text := cmp.Or(step.Actor, "system") + ": " + step.Text
+		if step.Place == fixtures.InProcess {
+			text += " (in the process)"
+		}
+		log.Add(strconv.Itoa(step.Number), view.Cell{Text: text})
 		for _, command := range step.Commands {
 			log.Add("", view.Cell{Text: string(step.Place) + "> " + command.Sent})
 			log.Add("", view.Cell{Text: command.Reply, Tone: view.Quiet})
@@ -64,6 +68,8 @@ func holdingCells(name string, h fixtures.Holding) []view.Cell {
 		held.Text, held.Tone = held.Text+" (DISAGREES)", view.Bad
 	} else if h.Stale {
 		held.Text, held.Tone = held.Text+" (stale)", view.Bad
+	} else if h.Wrong {
+		held.Text, held.Tone = held.Text+" (ahead)", view.Bad
 	}
 	return append(view.Cells(name, string(h.Place)), held, view.Cell{Text: spell(h.Model, h.ModelHasTTL)})
 }

@@ -82,8 +82,14 @@ func TestLinksInDocsLeadSomewhere(t *testing.T) {
 			if found[1] != "" {
 				target = filepath.Join(filepath.Dir(name), found[1])
 			}
+			if _, err := os.Stat(filepath.Join("../..", target)); err != nil {
+				t.Errorf("%s links to %s: %v", name, target, err)
+				continue
+			} else if found[2] == "" {
+				continue
+			}
 			headings := strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(page(t, target)), ""), " ", "-")
-			if found[2] != "" && !strings.Contains(headings, "#-"+found[2]+"\n") {
+			if !strings.Contains(headings, "#-"+found[2]+"\n") {
 				t.Errorf("%s links to %s#%s, which has no such heading", name, target, found[2])
 			}
 		}

@@ -11,7 +11,7 @@ import (
 func TestParseDuration(t *testing.T) {
 	for text, want := range map[string]time.Duration{
 		"500ms": 500 * time.Millisecond, "1.5s": 1500 * time.Millisecond, "5m": 5 * time.Minute, "1d": 24 * time.Hour,
-		"1h30m": 90 * time.Minute, " 5 m ": 5 * time.Minute, "0": 0, "0.001s": time.Millisecond, "3650d": model.MaxDuration,
+		"1h30m": 90 * time.Minute, "  5 m  ": 5 * time.Minute, "0": 0, "0.001s": time.Millisecond, "3650d": model.MaxDuration,
 	} {
 		if got, err := model.ParseDuration(text); got != want || err != nil {
 			t.Errorf("ParseDuration(%q) = %v, %v; want %v", text, got, err, want)

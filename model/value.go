@@ -32,16 +32,23 @@ type Stamp interface {
 	Before(other Stamp) bool
 }
 
-// The plain values.
 type (
-	Bool   bool
-	Int    int64
-	Float  float64
+	// Bool is True or False.
+	Bool bool
+	// Int is a whole number.
+	Int int64
+	// Float is a number with a fraction.
+	Float float64
+	// String is text.
 	String string
-	Tuple  []Value
-	List   []Value
-	Dict   []Pair  // in order of insertion
-	Struct []Field // in order of name
+	// Tuple is a fixed sequence.
+	Tuple []Value
+	// List is a sequence.
+	List []Value
+	// Dict has its pairs in order of insertion.
+	Dict []Pair
+	// Struct has its fields in order of name.
+	Struct []Field
 )
 
 // A Pair is one entry of a Dict.
@@ -58,14 +65,30 @@ const Down = down(0)
 
 type down int
 
-func (down) Type() string   { return "down" }
-func (Bool) Type() string   { return "bool" }
-func (Int) Type() string    { return "int" }
-func (Float) Type() string  { return "float" }
+func (down) Type() string { return "down" }
+
+// Type returns "bool".
+func (Bool) Type() string { return "bool" }
+
+// Type returns "int".
+func (Int) Type() string { return "int" }
+
+// Type returns "float".
+func (Float) Type() string { return "float" }
+
+// Type returns "string".
 func (String) Type() string { return "string" }
-func (Tuple) Type() string  { return "tuple" }
-func (List) Type() string   { return "list" }
-func (Dict) Type() string   { return "dict" }
+
+// Type returns "tuple".
+func (Tuple) Type() string { return "tuple" }
+
+// Type returns "list".
+func (List) Type() string { return "list" }
+
+// Type returns "dict".
+func (Dict) Type() string { return "dict" }
+
+// Type returns "struct".
 func (Struct) Type() string { return "struct" }
 
 func (down) String() string     { return "down" }

@@ -64,11 +64,12 @@ func holdingCells(name string, h fixtures.Holding) []view.Cell {
 		return value
 	}
 	held := view.Cell{Text: spell(h.Value, h.HasTTL)}
-	if !h.Agrees {
+	switch {
+	case !h.Agrees:
 		held.Text, held.Tone = held.Text+" (DISAGREES)", view.Bad
-	} else if h.Stale {
+	case h.Stale:
 		held.Text, held.Tone = held.Text+" (stale)", view.Bad
-	} else if h.Wrong {
+	case h.Wrong:
 		held.Text, held.Tone = held.Text+" (ahead)", view.Bad
 	}
 	return append(view.Cells(name, string(h.Place)), held, view.Cell{Text: spell(h.Model, h.ModelHasTTL)})

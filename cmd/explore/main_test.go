@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -17,9 +18,9 @@ type outcome struct {
 }
 
 // command runs explore on a line whose arguments have no spaces.
-func command(t *testing.T, line string, more ...string) outcome {
+func command(t *testing.T, line string) outcome {
 	t.Helper()
-	return commandUntil(t.Context(), t, line, more...)
+	return commandUntil(t.Context(), t, line)
 }
 
 func commandUntil(ctx context.Context, t *testing.T, line string, more ...string) outcome {
@@ -166,7 +167,7 @@ func keeps(t *testing.T, path string, old, current any, exact bool) {
 	switch old := old.(type) {
 	case map[string]any:
 		for field, value := range old {
-			mayChange := strings.Contains(" stats steps counted_steps cause detail message ", " "+field+" ")
+			mayChange := slices.Contains([]string{"stats", "steps", "counted_steps", "cause", "detail", "message"}, field)
 			keeps(t, path+"."+field, value, current.(map[string]any)[field], exact && !mayChange)
 		}
 	case []any:

@@ -15,9 +15,12 @@ type schedule []model.Step
 
 // last returns the last step before end that matches.
 func (s schedule) last(end int, match func(model.Step) bool) int {
-	for end--; end >= 0 && !match(s[end]); end-- {
+	for i := end - 1; i >= 0; i-- {
+		if match(s[i]) {
+			return i
+		}
 	}
-	return max(end, -1)
+	return -1
 }
 
 // lastCall returns the last call with an effect before end that matches, looking inside atomics.

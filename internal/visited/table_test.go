@@ -91,7 +91,7 @@ func BenchmarkInsertAll(b *testing.B) {
 	for b.Loop() {
 		for rest := batch; len(rest) > 0; rest = rest[4:] {
 			rest[1] = r.Int64N(1 << 20)
-			visited.State(rest[:4]).Seal(2)
+			rest[:4].Seal(2)
 		}
 		table.InsertAll(batch)
 	}

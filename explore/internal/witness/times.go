@@ -37,7 +37,7 @@ func (t *timetable) atLeast(from, to int, least model.Millis, waits ...Wait) {
 // earliest returns the earliest times that keep every bound, or nil (Bellman-Ford).
 func (t *timetable) earliest() []model.Millis {
 	times := make([]model.Millis, t.steps)
-	solved := t.relax(func(b *bound) bool {
+	solved := t.relax(func(b *bound) (int, int) { return b.to, b.from }, func(b *bound) bool {
 		if times[b.from] >= times[b.to]-b.most {
 			return false
 		}
@@ -56,7 +56,7 @@ func (t *timetable) longest(from, to int) (model.Millis, []Wait, bool) {
 	const unreached = math.MaxInt64
 	distance, via := slices.Repeat([]model.Millis{unreached}, t.steps), make([]*bound, t.steps)
 	distance[from] = 0
-	t.relax(func(b *bound) bool {
+	t.relax(func(b *bound) (int, int) { return b.from, b.to }, func(b *bound) bool {
 		if distance[b.from] == unreached || distance[b.from]+b.most >= distance[b.to] {
 			return false
 		}
@@ -66,34 +66,49 @@ func (t *timetable) longest(from, to int) (model.Millis, []Wait, bool) {
 	if distance[to] == unreached {
 		return 0, nil, false
 	}
-	var waits []Wait
+	var waits [][]Wait
 	for step := to; step != from; step = via[step].from {
-		waits = slices.Concat(via[step].waits, waits)
+		waits = append(waits, via[step].waits)
 	}
-	return distance[to], waits, true
+	slices.Reverse(waits)
+	return distance[to], slices.Concat(waits...), true
 }
 
-// relax sweeps the bounds to and fro until tighten changes nothing, and reports whether that happens.
-func (t *timetable) relax(tighten func(*bound) bool) bool {
-	for range t.steps + 1 {
-		changed := false
-		for i := range t.bounds {
-			changed = tighten(&t.bounds[i]) || changed
-		}
-		for i := range slices.Backward(t.bounds) {
-			changed = tighten(&t.bounds[i]) || changed
-		}
-		if !changed {
-			return true
+// relax tightens bounds until none changes a step, and reports whether that
+// happens. A bound reads one of its steps and changes the other, as ends says,
+// and is tried again whenever the step that it reads has changed.
+func (t *timetable) relax(ends func(*bound) (reads, changes int), tighten func(*bound) bool) bool {
+	readers, queue := make([][]*bound, t.steps), make([]int, t.steps)
+	for i := range t.bounds {
+		step, _ := ends(&t.bounds[i])
+		readers[step] = append(readers[step], &t.bounds[i])
+	}
+	for step := range queue {
+		queue[step] = step
+	}
+	queued, hops := slices.Repeat([]bool{true}, t.steps), make([]int, t.steps)
+	for ; len(queue) > 0; queue = queue[1:] {
+		step := queue[0]
+		queued[step] = false
+		for _, b := range readers[step] {
+			if !tighten(b) {
+				continue
+			}
+			_, changed := ends(b)
+			if hops[changed] = hops[step] + 1; hops[changed] >= t.steps {
+				return false // only a cycle is that long
+			}
+			if !queued[changed] {
+				queued[changed], queue = true, append(queue, changed)
+			}
 		}
 	}
-	return false
+	return true
 }
 
 // spread puts a millisecond between neighbours among these steps, wherever the bounds allow.
 func (t *timetable) spread(steps []int) {
-	const mostWorthTrying = 200
-	for i := 1; i < min(len(steps), mostWorthTrying); i++ {
+	for i := 1; i < len(steps); i++ {
 		if t.atLeast(steps[i-1], steps[i], 1); t.earliest() == nil {
 			t.bounds = t.bounds[:len(t.bounds)-1]
 		}

@@ -18,6 +18,10 @@ type Witness struct {
 	Err     *model.Error // the mistake that it ends in
 }
 
+// mostPolishedMoves bounds the schedules that are rearranged to read better:
+// finding that no times fit an arrangement takes quadratic time.
+const mostPolishedMoves = 500
+
 // Realize turns a path into a trace. If staleness is not negative, the path ends
 // in a read that can be staler than that, and the trace makes it as stale as it
 // can be. An error means that the engine and the rules disagree.
@@ -42,10 +46,13 @@ func Realize(r *rules.Rules, path *Path, staleness int64) (*Witness, error) {
 		return nil, disagreement(err)
 	}
 	p.placeReturns(h.floats, h.earliest())
-	p.pauseOnTheWayBack(func(moves []planned) bool {
-		_, err := timetableOf(moves, false)
-		return err == nil
-	})
+	polished := len(p.moves) <= mostPolishedMoves
+	if polished {
+		p.pauseOnTheWayBack(func(moves []planned) bool {
+			_, err := timetableOf(moves, false)
+			return err == nil
+		})
+	}
 	if h, err = timetableOf(p.moves, false); err != nil {
 		return nil, disagreement(err)
 	}
@@ -56,7 +63,9 @@ func Realize(r *rules.Rules, path *Path, staleness int64) (*Witness, error) {
 			w.Waits = waits
 		}
 	}
-	h.spread(h.visible)
+	if polished {
+		h.spread(h.visible)
+	}
 	times := h.earliest()
 	player := play.New(r, path.RowExists)
 	err = perform(player, p.moves[:p.shown],

@@ -69,7 +69,7 @@ func (c *checker) counterexamples(r Requirement, f *findings) ([]Counterexample,
 		questions |= space.Causes
 	}
 	most := int64(math.MaxInt64)
-	if r.Property == PropertyStaleness && f.staleness == zone.Infinity || c.All && f.stop != nil {
+	if r.Property == PropertyStaleness && f.staleness == zone.Infinity || f.stop != nil {
 		most = statesForHardCases + 4*c.stats.States
 	}
 	s := c.newSpace(c.Scenario, questions, space.LazyFloors)

@@ -93,18 +93,50 @@ func TestCounterBesideAFreshCacheIsConclusive(t *testing.T) {
 	}
 }
 
-// No request within the bounds gets as far as the draft, and no wrong copy is left before it.
+// No request within the bounds gets as far as the new version, and no wrong copy is left before it.
 func TestLaterReadThatMakesItsOwnWrongRowCounts(t *testing.T) {
-	const script = `
+	const afterMisses = `
+misses = param("misses", 20)
 def read():
     row = cache.get("k")
-    if row == None and cache.incr("misses") == 20:
+    if row == None and cache.incr("misses") == misses:
         cache.set("k", db.draft())
     return row or db.read()
 def write():
     db.commit()
 `
-	if result := checked(t, script, ""); result.Verdict != explore.NeverHeals {
-		t.Errorf("the verdict is %s", result.Verdict)
+	const afterHealing = `
+def read():
+    if cache.get("old"):
+        cache.delete("old")
+        cache.set("repair", True)
+    elif cache.get("repair"):
+        cache.delete("repair")
+        cache.set("k", db.read())
+        db.commit()
+    return cache.get("k") or db.read()
+def write():
+    cache.set("old", db.read())
+    db.commit()
+`
+	for _, script := range []string{afterMisses, afterHealing} {
+		if result := checked(t, script, "--readers 0 --writers 1"); result.Verdict != explore.NeverHeals {
+			t.Errorf("the verdict is %s for %s", result.Verdict, script)
+		}
+	}
+	wantInconclusive(t, checked(t, afterMisses, "--set misses=100000"), "limit", `key "misses"`)
+}
+
+func TestEndlessLaterReadsDoNotHideAScheduleWithFaults(t *testing.T) {
+	const script = `
+def read():
+    cache.incr("reads")
+    return db.read()
+def write():
+    cache.set("previous", db.read())
+    spawn(db.commit, db.draft())
+`
+	if found := checked(t, script, "--readers 1 --writers 1 --faults crash").Counterexamples[0]; found.Faults != 1 || found.Calls != 2 {
+		t.Errorf("the lost write takes %d faults and %d calls", found.Faults, found.Calls)
 	}
 }

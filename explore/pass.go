@@ -125,14 +125,15 @@ func (c *checker) untimedSeeds(p *pass, wanted func(*space.World) bool) (*space.
 	return st, seeds
 }
 
-// lookPastClean starts the check again if a later read that p leaves out, as
-// no wrong copy is left, can itself make a new version.
+// lookPastClean starts the check again, to follow every later read, unless it is
+// certain that those which p leaves out, as no wrong copy is left, make no new version.
 func (c *checker) lookPastClean(p *pass) error {
-	if c.features&space.ReadsWrite != 0 {
+	if c.features&space.ReadsWrite != 0 || space.ReadsNeverWrite(c.tree.Strategy) {
 		return nil
 	}
-	st, seeds := c.untimedSeeds(p, p.space.Clean)
-	if later.New(c.ctx, st).Peek(seeds); st.Space().Needs()&space.ReadsWrite == 0 {
+	st, seeds := c.untimedSeeds(p, func(*space.World) bool { return true })
+	later.New(c.ctx, st).FollowAll(seeds)
+	if s := st.Space(); s.Needs()&space.ReadsWrite == 0 && s.Facts().Cut == "" {
 		return nil
 	}
 	c.features |= space.ReadsWrite

@@ -34,7 +34,9 @@ func (c *checker) warnings(result *Result, f *findings) []Warning {
 			warn("unreached-line", span[0], "%s never reached in this scenario, so nothing is proved about that code", lineSpan(span))
 		}
 		for _, fault := range model.AllFaults() {
-			if c.Scenario.Faults[fault] > 0 && !f.Faults[fault] {
+			// Any request can crash, though the search leaves out crashes that change nothing.
+			happens := f.Faults[fault] || fault == model.Crash && c.Scenario.Readers+c.Scenario.Writers > 0
+			if c.Scenario.Faults[fault] > 0 && !happens {
 				warn("unused-fault", 0, "the fault %s can never happen here, so nothing is proved about it", fault)
 			}
 		}

@@ -35,6 +35,9 @@ type Source struct {
 	Doc    string // the whole docstring
 	Params []Param
 	Lines  []int // where the statements inside functions start, ascending
+	// ReadsNeverCommit is set if the text shows that no read, nor any task or
+	// handler that one sets off, can commit or draft.
+	ReadsNeverCommit bool
 }
 
 // Overrides returns the parameters that are not at their defaults, as --set spells them.

@@ -172,3 +172,24 @@ func BenchmarkRun(b *testing.B) {
 		tree.Next(node, names, optree.Reply{})
 	}
 }
+
+func TestReadsNeverCommit(t *testing.T) {
+	const write = "def write():\n    bus.publish(db.draft())\ndef on_message(row):\n    db.commit(row)\n"
+	for source, want := range map[string]bool{
+		"def read():\n    return db.locked(db.read)\n":                                                 true,
+		"def read():\n    return db.commit()\n":                                                        false,
+		"def read():\n    write()\n    return db.read()\n":                                             false,
+		"def read():\n    bus.publish(db.read())\n    return db.read()\n":                              false,
+		"def read():\n    return getattr(db, 'com' + 'mit')()\n":                                       false,
+		"def read(get = db.commit):\n    return get()\n":                                               false,
+		"ways = []\ndef add():\n    ways.append(db.draft)\nadd()\ndef read():\n    return ways[0]()\n": false,
+	} {
+		strategy, err := strategies.Compile("a.star", []byte(source+write), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strategy.Source.ReadsNeverCommit != want {
+			t.Errorf("ReadsNeverCommit is not %t for\n%s", want, source)
+		}
+	}
+}

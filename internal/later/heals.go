@@ -106,10 +106,13 @@ func identity(state visited.State) string {
 // Heals reports whether later reads from a settled world of the plain rules
 // cannot be wrong for ever. Its timers have run from their Start until its Now.
 func Heals(ctx context.Context, r *rules.Rules, w *rules.World) (bool, error) {
-	if !w.HoldsWrongRow() {
+	features := space.Visible
+	if !space.ReadsNeverWrite(r.Tree.Strategy) {
+		features |= space.ReadsWrite
+	} else if !w.HoldsWrongRow() {
 		return true, nil
 	}
-	s := space.New(r.Tree, space.Options{Scenario: r.Scenario, Features: space.Visible})
+	s := space.New(r.Tree, space.Options{Scenario: r.Scenario, Features: features})
 	st := s.NewStepper()
 	doomed := New(ctx, st).Doom([]visited.State{st.Enter(w)}) != nil
 	switch facts := s.Facts(); {
@@ -121,8 +124,6 @@ func Heals(ctx context.Context, r *rules.Rules, w *rules.World) (bool, error) {
 		return false, facts.Mistake
 	case facts.Cut != "":
 		return false, fmt.Errorf("%w: %s", ErrUndecided, facts.Cut)
-	case s.Needs() != s.Features:
-		return false, fmt.Errorf("%w: a later read makes a new version", ErrUndecided)
 	}
 	return true, nil
 }

@@ -154,12 +154,9 @@ func (a *Analysis) Staleness(seeds []visited.State) {
 	a.reach(seeds, func(n *node) bool { return a.unclean(n) && a.stepper.Staleness != zone.Infinity }, always)
 }
 
-// Peek follows later reads from the seeds, clean ones too, through a limited
-// number of states, so that the space learns which features they use.
-func (a *Analysis) Peek(seeds []visited.State) {
-	left := len(seeds) + limit.LaterChanges
-	a.reach(seeds, func(*node) bool { left--; return left >= 0 }, always)
-}
+// FollowAll follows later reads from the seeds, through clean states too, so that
+// the space learns which features they use.
+func (a *Analysis) FollowAll(seeds []visited.State) { a.reach(seeds, always, always) }
 
 // NeverHits returns a seed from which no later read can ever be served from a cache, or nil.
 func (a *Analysis) NeverHits(seeds []visited.State) *space.World {

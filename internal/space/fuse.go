@@ -109,8 +109,11 @@ func (b *builder) branch(c *chain, moves []rules.Move) {
 func (b *builder) extend(c *chain) {
 	var moves []rules.Move
 	if a := c.actor(); a != nil && c.Err == nil && c.needs&^b.Features == 0 && b.joins(c, a) {
+		// A crash can take a message with it before its handler has done anything. Any other
+		// crash is a step of its own, or does no more than never starting or than ending.
+		mayCrash := c.Moves[len(c.Moves)-1].Action == model.ActionDeliver && !a.Blocked(c.world)
 		moves = slices.DeleteFunc(b.stepRules.ActorMoves(c.world, a), func(m rules.Move) bool {
-			return m.Action == model.ActionCrash || m.Action == model.ActionPause && a.Returning
+			return m.Action == model.ActionCrash && !mayCrash || m.Action == model.ActionPause && a.Returning
 		})
 	}
 	if len(moves) == 0 {
@@ -140,8 +143,11 @@ func (b *builder) joins(c *chain, a *rules.Actor) bool {
 		// The row has gone back, so a commit just before the end can make a read stale since long ago.
 		return !c.visible
 	case kind == optree.End, kind == optree.Spawn:
-		// A crash can come just before these. Outside Running, a read's own task can change the row it is judged by.
-		return !c.visible || c.world.Phase == rules.Running && b.stepRules.Allowance(model.Crash) == 0
+		// A crash just before a spawn loses the task, and one just before on_commit ends repeats its
+		// message. Before any other end it does no more than the end.
+		crashMatters := b.stepRules.Allowance(model.Crash) > 0 && (kind == optree.Spawn || a.Role == model.RoleOnCommit)
+		// Outside Running, a read's own task can change the row it is judged by.
+		return !c.visible || c.world.Phase == rules.Running && !crashMatters
 	case kind.IsCall(), kind == optree.Sleep:
 		// A database read must be seen under way. With limits a call needs time, unless
 		// it has none or is the first of a request, which can start later.
@@ -232,8 +238,7 @@ func (b *builder) apply(c *chain, m rules.Move) {
 func (b *builder) isVisible(m rules.Move, kind optree.Kind) bool {
 	switch m.Action {
 	case model.ActionDeliver:
-		// A crash can take the message with it, and a duplicate takes a place in the queue.
-		return m.Duplicate || b.stepRules.Allowance(model.Crash) > 0
+		return m.Duplicate // which takes a place in the queue
 	case model.ActionStart, model.ActionReturn, model.ActionPause:
 		return false
 	case model.ActionRun:

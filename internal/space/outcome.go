@@ -76,6 +76,12 @@ func (s *Space) outcomesOf(key uint64, w *World, a *Actor) []*Outcome {
 
 // finish turns the end of a chain of moves into an outcome.
 func (b *builder) finish(c *chain) {
+	for _, a := range c.actors {
+		// A lock that blocks is never taken, yet on another node it would be free.
+		if a != nil && a.At.Op.Kind == optree.Lock {
+			c.needs |= featuresOf(c.world, a, a.At.Op)
+		}
+	}
 	first := c.Moves[0]
 	o := &Outcome{story: c.story, observes: c.observes, needsRest: first.NeedsRest(b.from.World)}
 	o.Hits = c.notes.Hits

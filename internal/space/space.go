@@ -45,7 +45,7 @@ const (
 	Replica
 	Existence  // it asks whether version 0 exists
 	Timers     // it sleeps or sets a TTL; without those, every order of events fits in no time
-	ReadsWrite // a read can lead to a new version
+	ReadsWrite // a read may lead to a new version
 
 	// Visible is all that a strategy can look at.
 	Visible = ReaderNodes | WriterNodes | Replica | Existence | Timers
@@ -118,6 +118,11 @@ func (s *Space) Needs() Features {
 // later read return a wrong or old version.
 func (s *Space) Clean(w *World) bool {
 	return !w.HoldsWrongRow() && w.Row.Version >= max(w.Acked, w.Seen) && s.Features&ReadsWrite == 0
+}
+
+// ReadsNeverWrite reports whether the text of a strategy rules out the feature ReadsWrite.
+func ReadsNeverWrite(strategy *model.Strategy) bool {
+	return strategy.Source != nil && strategy.Source.ReadsNeverCommit
 }
 
 // The word of counters has five bits for each fault and seven for readers and

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/stalemate/stalemate/internal/later"
+	"github.com/stalemate/stalemate/internal/limit"
 	"github.com/stalemate/stalemate/internal/rules"
 	"github.com/stalemate/stalemate/internal/space"
 	"github.com/stalemate/stalemate/internal/visited"
@@ -49,6 +50,8 @@ type item struct {
 	parent *item
 	hop    space.Hop // has no Outcome at the start, and where later reads begin
 	last   int32     // the index of the actor that made the last call, or -1
+	// changes is how many worlds that later reads left on the way here were new.
+	changes int32
 }
 
 type queue []*item
@@ -76,7 +79,8 @@ type Search struct {
 	goal    Goal
 	stepper *space.Stepper
 	later   *later.Analysis
-	seen    *visited.Table // expanded, so at no higher cost than anything still queued
+	seen    *visited.Table        // expanded, so at no higher cost than anything still queued
+	left    map[*space.World]bool // by later reads
 	queue   queue
 	pushed  int
 }
@@ -85,7 +89,7 @@ type Search struct {
 func New(ctx context.Context, s *space.Space, goal Goal) *Search {
 	search := &Search{
 		ctx: ctx, goal: goal, stepper: s.NewStepper(),
-		later: later.New(ctx, s.NewStepper()), seen: visited.NewTable(space.Guards),
+		later: later.New(ctx, s.NewStepper()), seen: visited.NewTable(space.Guards), left: map[*space.World]bool{},
 	}
 	for _, state := range search.stepper.Initial() {
 		search.push(&item{state: state, last: -1})
@@ -133,8 +137,15 @@ func (s *Search) Exhausted() bool { return len(s.queue) == 0 && s.ctx.Err() == n
 func (s *Search) expand(it *item) {
 	st := s.stepper
 	st.Load(it.state)
-	if st.Settled() && st.World.Phase == rules.Later && st.Space().Clean(st.World) {
-		return
+	if st.Settled() && st.World.Phase == rules.Later {
+		if !s.left[st.World] {
+			s.left[st.World] = true
+			it.changes++
+		}
+		// Reads that never stop changing the caches would keep the search from schedules with more faults.
+		if st.Space().Clean(st.World) || it.changes > limit.LaterChanges {
+			return
+		}
 	}
 	onlyDoom := s.goal.Edge == nil && s.goal.State == nil && s.goal.Staleness < 0
 	if st.Settled() && st.World.Phase != rules.Later && !onlyDoom {
@@ -161,7 +172,7 @@ func (s *Search) expand(it *item) {
 }
 
 func (it *item) follow(edge space.Edge) *item {
-	next := &item{cost: it.cost, state: edge.To, parent: it, hop: edge.Hop}
+	next := &item{cost: it.cost, state: edge.To, parent: it, hop: edge.Hop, changes: it.changes}
 	last := it.last
 	for _, move := range edge.Moves {
 		next.moves++

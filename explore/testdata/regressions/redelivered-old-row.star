@@ -12,3 +12,4 @@ def on_commit(row):
         cache.set("k", row, ttl = 3 * ms)
 
 # check --readers 0 --writers 1 --nodes 1 --faults crash --pauses 0 --cache-latency 1ms --db-latency 1ms --delivery-lag 1ms
+# check --readers 0 --writers 1 --nodes 1 --faults crash --timing any

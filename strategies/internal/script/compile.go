@@ -60,7 +60,7 @@ func (s *script) translate() (*starlark.Program, error) {
 	if err := s.checkShape(); err != nil {
 		return nil, err
 	}
-	s.source.Doc = docstring(s.tree.Stmts)
+	s.source.Doc, s.source.ReadsNeverCommit = docstring(s.tree.Stmts), readsNeverCommit(s.tree)
 	s.instrument()
 	program, err := starlark.FileProgram(s.tree, predeclared.Has)
 	if err != nil {

@@ -24,12 +24,13 @@ func describe(r Requirement, path *witness.Path, w *witness.Witness) Counterexam
 		sentences = []string{lostWrite(w.Steps, path.World.Promised), play.Faults(w.Trace)}
 	case PropertyDBReads:
 		sentences = []string{stampede(w, r.AtMost), play.Faults(w.Trace)}
+		showDBReads(w)
 	case PropertyNoDeadlock:
 		sentences = []string{deadlock(w.Waiting), play.Faults(w.Trace)}
 	default:
 		cause := play.Explain(w.Trace)
 		example.Line = cause.Line
-		sentences = []string{cause.Text, consequence(r, path.Lasso != nil, cause, w.Steps)}
+		sentences = []string{cause.Text + undelivered(w), consequence(r, path.Lasso != nil, cause, w.Steps)}
 	}
 	example.Cause = strings.TrimSpace(strings.Join(sentences, " "))
 	return example
@@ -69,8 +70,16 @@ func staleBy(end model.Step) string {
 	return fmt.Sprintf("So %s returns v%d, %v after that version was superseded.", end.Actor, end.Read.Version, end.Read.Staleness)
 }
 
-func explainStaleness(trace model.Trace) string {
-	return play.Explain(trace).Text + " " + staleBy(lastRead(trace.Steps))
+func explainStaleness(w *witness.Witness) string {
+	return play.Explain(w.Trace).Text + undelivered(w) + " " + staleBy(lastRead(w.Steps))
+}
+
+// undelivered tells of messages that no step shows, where a cache served the last read.
+func undelivered(w *witness.Witness) string {
+	if w.Queued == 0 || !lastRead(w.Steps).Read.Hit {
+		return ""
+	}
+	return " " + english.PluralWord(w.Queued, "A message is still on its way to its handler.", "Messages are still on their way to their handlers.")
 }
 
 func lostWrite(steps []model.Step, version int) string {
@@ -86,16 +95,35 @@ func lostWrite(steps []model.Step, version int) string {
 	return fmt.Sprintf("The write of %s by %s returned, but nothing committed it: the database stays at %s.", row, writer, db)
 }
 
-// stampede also brings out the steps at which the reads begin, since none has had its effect.
 func stampede(w *witness.Witness, allowed int64) string {
 	var loading []string
+	nodes, reason := map[int]bool{}, ""
 	for _, actor := range w.Waiting {
 		if !actor.ReadsDB {
 			continue
 		}
 		loading = append(loading, actor.Name)
+		if actor.OwnsNode {
+			nodes[actor.Node] = true
+		}
+		for _, step := range w.Steps {
+			if step.Actor == actor.Name && strings.HasSuffix(step.Name, ".add") && step.Reply == model.Bool(false).String() {
+				reason = fmt.Sprintf(" Though its %s of key %s was refused, %s went on.", step.Name, step.Key, actor.Name)
+			}
+		}
+	}
+	if len(nodes) > 1 {
+		reason = " They run on different nodes, and a mutex or a flight holds back only those on its own."
+	}
+	return fmt.Sprintf("The database is serving %s at once, which exceeds the limit of %d.%s",
+		english.WordSeries(loading, "and"), allowed, reason)
+}
+
+// showDBReads brings out the steps at which the reads under way begin, since none has had its effect.
+func showDBReads(w *witness.Witness) {
+	for _, actor := range w.Waiting {
 		for i, step := range slices.Backward(w.Steps) {
-			if step.Actor == actor.Name {
+			if actor.ReadsDB && step.Actor == actor.Name && step.Action != model.ActionPause {
 				if w.Steps[i].Text, w.Steps[i].Minor = "begins a database read", false; !step.Minor {
 					w.Steps[i].Text = step.Text + ", and " + w.Steps[i].Text
 				}
@@ -103,8 +131,6 @@ func stampede(w *witness.Witness, allowed int64) string {
 			}
 		}
 	}
-	return fmt.Sprintf("Nothing holds back %s: with %s under way at once, the limit of %d is passed.",
-		english.WordSeries(loading, "and"), english.Plural(len(loading), "database read", ""), allowed)
 }
 
 func deadlock(running []witness.Waiter) string {

@@ -92,7 +92,7 @@ func TestCauses(t *testing.T) {
 		{"delete-before-commit", "", "delete had come too early"},
 		{"set-after-commit", "", "over the v2 that writer 2 had put there"},
 		{"sliding-ttl", "", "Later reads renew it"},
-		{"double-delete", "", "It takes one fault: reader 1 pauses"},
+		{"double-delete", "", "It takes a pause: reader 1 pauses"},
 		{"lease", "--faults crash", "writer 1 crashes before cache.delete k"},
 		{"version-cas", "--faults evict", "the v2 that writer 2 put there had been evicted"},
 		{"fence", "--set fence_ttl=1s", "check of key {k}:fence passed: the key had expired"},
@@ -106,6 +106,13 @@ func TestCauses(t *testing.T) {
 		{"stamp-after-load", "--writers 1", "The read's check of key tag passed"},
 		{"lock-order", "", "reader 1 holds lock k and waits for the row lock"},
 		{"lease", "--require db-reads<=1", "reader 1 and reader 2"},
+		{"singleflight-lease", "--require db-reads<=1 --writers 0", "different nodes"},
+		{"stamp-after-load", "--timing any", "was taken after that commit"},
+		{"watch-fill", "", "deleting an absent key does not break a watch"},
+		{"generation-guard", "--timing any --set fixed=true --faults evict", "later check of key gen passed: the key had been evicted"},
+		{"two-level", "--writers 1", "copied it to key k on node"},
+		{"local-lease", "--writers 1 --require fresh", "still on their way"},
+		{"reader-overwrites-lock", "--timing any --readers 1 --writers 1 --set fixed=true --set unique=false --faults fail", `"locked" that it watched was writer 1's`},
 	} {
 		if cause := checked(t, casePath(c[0]+".star"), c[1]).Counterexamples[0].Cause; !strings.Contains(cause, c[2]) {
 			t.Errorf("%s %s: the cause is %q, want %q in it", c[0], c[1], cause, c[2])
@@ -152,6 +159,7 @@ def write():
 		{casePath("double-delete.star"), "--timing any", "needs-timing", "sleep on line 14"},
 		{casePath("fence.star"), "--timing any --set fence_ttl=1h", "needs-timing", "expiry of {k}:fence"},
 		{casePath("delete-after-commit.star"), "--timing any", "", ""},
+		{"def read():\n    return db.read()\ndef write():\n    db.commit(db.read())\n", "", "no-commits no-hits", "never changes"},
 		{twoSlots, "", "never-fills cross-slot", `"product:123:fence" and "product:123:val"`},
 	} {
 		var codes, messages []string

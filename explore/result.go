@@ -114,8 +114,8 @@ type Part struct {
 
 // A Warning says why an answer may mean less than it seems to.
 type Warning struct {
-	// Code is one of no-hits, unreached-line, unused-fault, never-fills,
-	// small-bounds, cross-slot and needs-timing.
+	// Code is one of no-commits, no-hits, unreached-line, unused-fault,
+	// never-fills, small-bounds, cross-slot and needs-timing.
 	Code    string `json:"code"`
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,10 +24,14 @@ func (c *checker) warnings(result *Result, f *findings) []Warning {
 	}
 	// Only a complete search can say that something never happens.
 	if f.main.stop == nil {
+		if !f.Commit {
+			warn("no-commits", 0, "the row never changes, so no read can be stale and this proves nothing: "+
+				"a write makes a new version with db.commit(), while db.commit(row) only puts that row back")
+		}
 		if !f.Hit {
 			warn("no-hits", 0, "no read is ever served from a cache, so this says nothing about caching")
 		} else if stuck := c.neverFills(f); stuck != nil {
-			warn("never-fills", 0, "the cache can end up never filling again: once %s, no later read is served from it", holding(stuck))
+			warn("never-fills", 0, "the cache can end up never filling again: %s, no later read is served from it", holding(stuck))
 		}
 		for _, span := range unreached(result.Source, f.Lines) {
 			warn("unreached-line", span[0], "%s never reached in this scenario, so nothing is proved about that code", lineSpan(span))
@@ -76,7 +79,10 @@ func holding(w *space.World) string {
 	for _, entry := range w.Entries {
 		keys = append(keys, fmt.Sprintf("%s holds %v", play.KeyName(entry.Slot), entry.Value))
 	}
-	return cmp.Or(strings.Join(keys, " and "), "it is empty")
+	if keys == nil {
+		return fmt.Sprintf("if it is empty and the database has %v", w.Row)
+	}
+	return "once " + strings.Join(keys, " and ")
 }
 
 // unreached returns the first and last line of each run of statements that never ran.

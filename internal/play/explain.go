@@ -33,9 +33,15 @@ func Explain(trace model.Trace) Cause {
 // Faults says in a sentence which faults a trace has and where they hit, or returns "".
 func Faults(trace model.Trace) string {
 	var hits []string
+	faults, pauses := 0, 0
 	for _, step := range trace.Steps {
 		if len(step.Faults) == 0 {
 			continue
+		}
+		if step.Action == model.ActionPause {
+			pauses++
+		} else {
+			faults += len(step.Faults)
 		}
 		hit := step.Text
 		switch step.Action {
@@ -46,13 +52,22 @@ func Faults(trace model.Trace) string {
 		}
 		hits = append(hits, hit)
 	}
-	switch len(hits) {
-	case 0:
+	if hits == nil {
 		return ""
-	case 1:
-		return "It takes one fault: " + hits[0] + "."
 	}
-	return fmt.Sprintf("It takes %d faults: %s.", len(hits), strings.Join(hits, "; "))
+	needs := slices.Concat(some(faults, "fault"), some(pauses, "pause"))
+	return fmt.Sprintf("It takes %s: %s.", strings.Join(needs, " and "), strings.Join(hits, "; "))
+}
+
+// some spells a count of things, unless it is 0.
+func some(count int, noun string) []string {
+	switch count {
+	case 0:
+		return nil
+	case 1:
+		return []string{"a " + noun}
+	}
+	return []string{fmt.Sprintf("%d %ss", count, noun)}
 }
 
 func held(snapshot model.Snapshot, slot rules.Slot) *model.Held {

@@ -144,6 +144,8 @@ func (p *Player) Allowed(a *Actor, m rules.Move) error {
 		return nil
 	}
 	switch {
+	case !slices.Contains(p.Rules.WorldMoves(p.World), m) && m.Action == model.ActionStart:
+		return fmt.Errorf("no request with the role %q can start on node %d here", m.Role, m.Node)
 	case !slices.Contains(p.Rules.WorldMoves(p.World), m):
 		return fmt.Errorf("no such %s is possible here", m.Action)
 	case m.NeedsRest(p.World) && !p.Settled():

@@ -2,7 +2,6 @@ package play
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/stalemate/stalemate/internal/rules"
@@ -15,7 +14,8 @@ type story struct {
 	version, end int
 }
 
-func (s story) row() string { return "v" + strconv.Itoa(s.version) }
+// row spells the version as the read returns it, which shows if the row is absent.
+func (s story) row() string { return s.schedule[s.end].Value }
 
 func (s story) tell() Cause {
 	reader := s.schedule[s.end].Actor
@@ -36,6 +36,7 @@ func (s story) tell() Cause {
 		return Cause{Text: s.uncached(got, call) + shared, Line: call.Line}
 	}
 	cause := Cause{Held: held(s.schedule[len(s.schedule)-1].After, slot)}
+	served, lastStorer := slot, s.schedule[stored].Actor
 	// Later reads only pass on what the schedule before them left.
 	for s.schedule[stored].Role == model.RoleLaterRead {
 		from, call := s.obtained(s.schedule[stored].Actor, stored+1, s.version)
@@ -46,7 +47,12 @@ func (s story) tell() Cause {
 		}
 		slot, stored, store = source, earlier, earlierStore
 	}
-	cause.Text = s.cached(slot, stored, got) + s.fillGuard(stored) + s.readGuard(got, call) + shared
+	copied := ""
+	if served != slot {
+		copied = fmt.Sprintf(" %s copied it to key %s.", capital(lastStorer), KeyName(served))
+	}
+	cause.Text = s.cached(slot, stored, got) + s.lateStamp(stored, store) + s.watchGuard(slot, stored, store) +
+		s.fillGuard(stored, store) + copied + s.readGuard(got, call) + shared
 	cause.Line = store.Line
 	return cause
 }
@@ -154,47 +160,6 @@ func (s story) fate(slot rules.Slot, from, to int) string {
 	return "had been lost in the restart"
 }
 
-// fillGuard tells of the other key that the storer last looked at between loading the row and storing it.
-func (s story) fillGuard(stored int) string {
-	storer := s.schedule[stored].Actor
-	got, _ := s.obtained(storer, stored+1, s.version)
-	_, store := s.lastCall(stored+1, func(_ model.Step, call model.Call) bool { return mentions(call.Value, s.version) })
-	return s.guard(storer, got, stored, store.Key, "Its")
-}
-
-// readGuard tells of the other key that the reader last looked at before it trusted the row it got.
-func (s story) readGuard(got int, call model.Call) string {
-	return s.guard(s.schedule[got].Actor, got-1, s.end, call.Key, "The read's")
-}
-
-// guard tells why an actor's last look at a key other than rowKey, after step from, did not stop it.
-func (s story) guard(actor string, from, to int, rowKey, whose string) string {
-	i, look := s.lastCall(to+1, func(step model.Step, call model.Call) bool {
-		return step.Actor == actor && call.Key != rowKey && strings.HasSuffix(call.Name, ".get")
-	})
-	if i <= from {
-		return ""
-	}
-	slot, _ := slotOf(s.schedule[i], look)
-	writes := func(step model.Step, call model.Call) bool {
-		target, _ := slotOf(step, call)
-		return changes(step, call, slot) || target == slot && strings.HasSuffix(call.Name, ".incr")
-	}
-	last, _ := s.lastCall(i, writes)
-	check := fmt.Sprintf(" %s check of key %s passed: ", whose, KeyName(slot))
-	if last < 0 {
-		return check + "nothing had set it yet."
-	}
-	if gone := s.fate(slot, last, i); gone != "" {
-		return check + "the key " + gone + "."
-	}
-	check += fmt.Sprintf("it found %s, left by %s", look.Reply, s.schedule[last].Actor)
-	if before, call := s.lastCall(last, writes); before >= 0 && call.Value != "" && call.Value != look.Reply {
-		check += fmt.Sprintf(" over %s's %s", s.schedule[before].Actor, call.Value)
-	}
-	return check + "."
-}
-
 // afterRemoval mentions a delete that the committer made too early.
 func (s story) afterRemoval(slot rules.Slot, stored, commit int) string {
 	i, _ := s.lastCall(stored, func(step model.Step, call model.Call) bool {
@@ -225,6 +190,11 @@ func (s story) untouched(slot rules.Slot, commit, got int) string {
 		return slot.Local && changes(step, call, rules.Slot{Local: true, Node: step.Node, Key: slot.Key}) && step.Node != slot.Node
 	}); i > commit {
 		return fmt.Sprintf("%s's %s reached only node %d", s.schedule[i].Actor, call.Name, s.schedule[i].Node)
+	}
+	if i := s.last(s.end, func(step model.Step) bool {
+		return step.Action == model.ActionFail && step.Key == slot.Key && strings.HasSuffix(step.Name, ".delete")
+	}); i > commit {
+		return s.schedule[i].Actor + "'s delete did not go through"
 	}
 	return "nothing cleared or replaced it before the read"
 }

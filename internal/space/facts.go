@@ -17,6 +17,7 @@ type Facts struct {
 	Backwards, MaybeBackwards bool
 
 	Hit     bool                 // some read was served from a cache
+	Commit  bool                 // some version above 0 was committed
 	Lines   map[int]bool         // the statements that ran
 	Faults  map[model.Fault]bool // those that happened
 	Scripts map[string]Script    // the atomics that touch several shared keys
@@ -64,6 +65,7 @@ func (s *Space) take(o *Outcome) {
 	if f.Lines == nil {
 		f.Lines, f.Faults, f.Scripts = map[int]bool{}, map[model.Fault]bool{}, map[string]Script{}
 	}
+	f.Commit = f.Commit || o.world != nil && o.world.Highest > 0
 	if read := o.Read; read != nil {
 		f.Hit = f.Hit || read.Hit
 		f.BehindAtMost, f.MaybeBackwards = max(f.BehindAtMost, read.Behind), f.MaybeBackwards || read.Backwards

@@ -15,6 +15,7 @@ type Witness struct {
 	Counted int          // the steps that lead to the goal
 	Waits   []Wait       // what the last read's staleness is made of, where the goal is a staleness
 	Waiting []Waiter     // what is still running at its end
+	Queued  int          // messages at its end
 	Err     *model.Error // the mistake that it ends in
 }
 
@@ -74,7 +75,7 @@ func Realize(r *rules.Rules, path *Path, staleness int64) (*Witness, error) {
 	if err != nil {
 		return nil, disagreement(err)
 	}
-	w.Waiting = waiters(player)
+	w.Waiting, w.Queued = waiters(player), player.World.Queued()
 	return w, nil
 }
 

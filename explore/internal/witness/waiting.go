@@ -7,7 +7,9 @@ import (
 // A Waiter is an actor that is still running at the end of a trace.
 type Waiter struct {
 	Name     string
+	Node     int
 	ReadsDB  bool
+	OwnsNode bool     // it holds a mutex or leads a flight
 	Holds    []string // locks and flights
 	WaitsFor string   // the lock or flight that blocks it, if any
 }
@@ -15,9 +17,10 @@ type Waiter struct {
 func waiters(p *play.Player) []Waiter {
 	var all []Waiter
 	for _, a := range p.Actors {
-		waiter := Waiter{Name: a.Name, ReadsDB: a.ReadsDB()}
+		waiter := Waiter{Name: a.Name, Node: a.Node, ReadsDB: a.ReadsDB(), OwnsNode: len(a.Leads) > 0}
 		for _, lock := range a.Locks {
 			waiter.Holds = append(waiter.Holds, play.LockName(lock.Local, lock.Key))
+			waiter.OwnsNode = waiter.OwnsNode || lock.Local
 		}
 		for _, flight := range p.World.Flights {
 			if len(a.Follows) > 0 && a.Follows[0] == flight.ID {

@@ -66,7 +66,7 @@ func (opts Options) withDefaults() (Options, error) {
 		return opts, fmt.Errorf("max-states is %d: it must be positive", opts.MaxStates)
 	}
 	for _, r := range opts.Require {
-		if _, err := parseRequirement(r.String()); err != nil && r.Property != PropertyNoDeadlock {
+		if _, err := parseRequirement(r.String()); err != nil {
 			return opts, err
 		}
 		if r.Property == PropertyStaleness && opts.Scenario.Timing == model.Any {

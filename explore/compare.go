@@ -14,7 +14,7 @@ import (
 // CompareOptions says how to compare strategies. They are ranked if Require is set.
 type CompareOptions struct {
 	Options
-	// Matrix also checks each strategy with one fault of each kind, in place of the scenario's faults.
+	// Matrix also checks each strategy with one fault, a kind at a time, in place of the scenario's faults.
 	Matrix bool
 }
 
@@ -84,16 +84,18 @@ type criterion struct {
 	measure func(Row) int64
 }
 
+func stalenessOrder(r *Result) int64 {
+	switch worst := r.WorstStaleness; {
+	case worst == nil:
+		return 0
+	case worst.Bounded:
+		return int64(*worst.Ms)
+	}
+	return math.MaxInt64
+}
+
 var criteria = []criterion{
-	{"the lowest worst staleness", func(r Row) int64 {
-		switch worst := r.Result.WorstStaleness; {
-		case worst == nil:
-			return 0
-		case worst.Bounded:
-			return int64(*worst.Ms)
-		}
-		return math.MaxInt64
-	}},
+	{"the lowest worst staleness", func(r Row) int64 { return stalenessOrder(r.Result) }},
 	{"the best verdict", func(r Row) int64 { return int64(slices.Index([]Verdict{Fresh, Heals, NeverHeals}, r.Result.Verdict)) }},
 	{"the fewest calls for a hit", func(r Row) int64 { return int64(r.Cost.Hit) }},
 	{"the fewest calls for a miss", func(r Row) int64 { return int64(r.Cost.Miss) }},

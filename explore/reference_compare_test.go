@@ -1,6 +1,7 @@
 package explore_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -125,7 +126,8 @@ func (c *comparison) cheapest(r explore.Requirement) *reference.Cost {
 	case explore.PropertyMonotonic:
 		return c.want.GoesBackwards()
 	case explore.PropertyStaleness:
-		return c.want.StalerThan(model.Millis(r.AtMost))
+		// A cache that never heals has no bound, even if its row is ahead and no read is stale.
+		return cmp.Or(c.want.StalerThan(model.Millis(r.AtMost)), c.want.NeverHeals())
 	case explore.PropertyDBReads:
 		return c.want.MoreDBReadsThan(int(r.AtMost))
 	}

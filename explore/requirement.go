@@ -30,6 +30,8 @@ type Requirement struct {
 	AtMost   int64 // for PropertyStaleness, in milliseconds, and for PropertyDBReads
 }
 
+const noDeadlock = "no-deadlock"
+
 // String spells r as ParseRequirements reads it.
 func (r Requirement) String() string {
 	switch r.Property {
@@ -38,7 +40,7 @@ func (r Requirement) String() string {
 	case PropertyDBReads:
 		return fmt.Sprintf("%s<=%d", r.Property, r.AtMost)
 	case PropertyNoDeadlock:
-		return "no-deadlock"
+		return noDeadlock
 	}
 	return string(r.Property)
 }
@@ -73,6 +75,8 @@ func parseRequirement(item string) (Requirement, error) {
 	r := Requirement{Property: Property(strings.TrimSpace(item[:end]))}
 	bound, bounded := strings.CutPrefix(item[end:], "<=")
 	switch {
+	case item == noDeadlock:
+		r.Property = PropertyNoDeadlock
 	case !slices.Contains(requirable, string(r.Property)):
 		return r, suggest.Unknown("requirement", string(r.Property), requirable)
 	case r.Property == PropertyStaleness && bounded:
@@ -88,9 +92,9 @@ func parseRequirement(item string) (Requirement, error) {
 		}
 		r.AtMost = int64(count)
 	case r.Property == PropertyStaleness:
-		return r, fmt.Errorf("%q needs a bound: write it in quotes, like 'staleness<=10s'", item)
+		return r, fmt.Errorf("%q needs a bound with <=: write it in quotes, like 'staleness<=10s'", item)
 	case r.Property == PropertyDBReads:
-		return r, fmt.Errorf("%q needs a bound: write it in quotes, like 'db-reads<=2'", item)
+		return r, fmt.Errorf("%q needs a bound with <=: write it in quotes, like 'db-reads<=2'", item)
 	case end < len(item):
 		return r, fmt.Errorf("%q: %s takes no bound", item, r.Property)
 	}

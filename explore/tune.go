@@ -95,11 +95,7 @@ func (t *tuner) search() error {
 		return err
 	}
 	if !found {
-		if t.Direction = NoValue; lowMeets {
-			t.Direction = EveryValue
-		}
-		_, err := t.meets(t.To, true)
-		return err
+		return t.withoutThreshold(lowMeets)
 	}
 	low, high := t.From, t.To
 	for high-low > 1 {
@@ -123,6 +119,25 @@ func (t *tuner) search() error {
 	}
 	_, err = t.meets(high, true)
 	return err
+}
+
+// withoutThreshold keeps the check of the range's end or, if no value will do
+// and the start is less stale, that of the start.
+func (t *tuner) withoutThreshold(met bool) error {
+	if t.Direction = NoValue; met {
+		t.Direction = EveryValue
+	}
+	if _, err := t.meets(t.To, true); err != nil || met {
+		return err
+	}
+	end := t.Fails
+	if _, err := t.meets(t.From, true); err != nil {
+		return err
+	}
+	if stalenessOrder(end.Result) <= stalenessOrder(t.Fails.Result) {
+		t.Fails = end
+	}
+	return nil
 }
 
 // bracket looks for a value that differs from the low end, and ends the range there.

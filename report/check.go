@@ -194,9 +194,6 @@ func warnings(r *explore.Result) []string {
 	texts := make([]string, len(r.Warnings))
 	for i, w := range r.Warnings {
 		texts[i] = w.Message
-		if at := fmt.Sprintf("line %d", w.Line); w.Line > 0 && !strings.Contains(strings.ToLower(w.Message), at) {
-			texts[i] = at + ": " + w.Message
-		}
 	}
 	return texts
 }

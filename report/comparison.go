@@ -55,11 +55,33 @@ func comparisonDocument(c *explore.Comparison) *view.Document {
 		"Staleness runs from a commit to the end of a read that misses it, so a slow reply alone makes some.")
 	d.List(view.Plain, "How the cache goes wrong for ever:", outlines)
 	d.List(view.Caution, "Not finished:", stops)
+	d.List(view.Caution, "Warnings about those that pass:", warningsOfPasses(c))
 	addMatrix(d, c, checks)
 	if len(c.Require) > 0 {
 		addRanking(d, c)
 	}
 	return d
+}
+
+// warningsOfPasses gives each warning once, after the strategies that have it.
+func warningsOfPasses(c *explore.Comparison) []string {
+	var messages []string
+	of := map[string][]string{}
+	for _, row := range c.Rows {
+		if row.Result.Status() != explore.Holds {
+			continue
+		}
+		for _, message := range warnings(row.Result) {
+			if of[message] == nil {
+				messages = append(messages, message)
+			}
+			of[message] = append(of[message], row.Result.Strategy)
+		}
+	}
+	for i, message := range messages {
+		messages[i] = series(of[message]) + ": " + message
+	}
+	return messages
 }
 
 func showsNeverHealing(c explore.Counterexample) bool {
@@ -98,7 +120,11 @@ func addRanking(d *view.Document, c *explore.Comparison) {
 			d.Heading(view.Plain, "Ranking of those that meet %s, by worst staleness and then cost:", required)
 			table = d.Table("strategy", "rank", "worst staleness", "calls for a hit", "for a miss", "for a write", "peak db reads")
 		}
-		table.Add(view.Cells(r.Strategy, strconv.Itoa(row.Rank), worstStaleness(r), strconv.Itoa(row.Cost.Hit),
+		hit := strconv.Itoa(row.Cost.Hit)
+		if neverHits(r) {
+			hit = none
+		}
+		table.Add(view.Cells(r.Strategy, strconv.Itoa(row.Rank), worstStaleness(r), hit,
 			strconv.Itoa(row.Cost.Miss), strconv.Itoa(row.Cost.Write), strconv.Itoa(r.PeakDBReads))...)
 	}
 	d.List(view.Plain, "Ruled out:", ruledOut)
@@ -108,6 +134,17 @@ func addRanking(d *view.Document, c *explore.Comparison) {
 	}
 	d.Heading(view.Good, "Pick: %s", c.Pick.Strategy)
 	d.Say(view.Plain, "Why: %s", fullStop(c.Pick.Reason))
+	if neverHits(c.Rows[0].Result) {
+		caveat := "But it never serves a read from a cache."
+		if i := slices.IndexFunc(c.Rows, func(row explore.Row) bool { return row.Rank > 0 && !neverHits(row.Result) }); i >= 0 {
+			caveat += " The best that does is " + c.Rows[i].Result.Strategy + "."
+		}
+		d.Say(view.Caution, "%s", caveat)
+	}
+}
+
+func neverHits(r *explore.Result) bool {
+	return slices.ContainsFunc(r.Warnings, func(w explore.Warning) bool { return w.Code == "no-hits" })
 }
 
 func worstStaleness(r *explore.Result) string {
@@ -143,7 +180,7 @@ func addMatrix(d *view.Document, c *explore.Comparison, checks []view.Detail) {
 	for _, cell := range c.Rows[0].Matrix {
 		header = append(header, string(cell.Fault))
 	}
-	d.Heading(view.Plain, "With one fault of each kind:")
+	d.Heading(view.Plain, "With one fault, a kind at a time:")
 	table := d.Table(header...)
 	used := make([]string, len(marks))
 	for i, row := range c.Rows {

@@ -24,7 +24,7 @@ func replayDocument(r *fixtures.Replayed) *view.Document {
 	if !r.Agrees {
 		d = view.New(view.Bad, "%s on %s: the servers DISAGREE with the model", r.Strategy, servers)
 	}
-	d.Say(view.Quiet, "Every key starts with %s. %s", r.Prefix, row)
+	d.Say(view.Quiet, "Every key starts with %s. A TTL is sent as a long one, and cut short where the schedule has it expire. %s", r.Prefix, row)
 	var log view.Log
 	for _, step := range r.Steps {
 		if step.Minor && len(step.Commands) == 0 && step.Agrees {

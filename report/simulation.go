@@ -136,10 +136,19 @@ func runDocument(run fixtures.Run) *view.Document {
 	if run.StaleReads > 0 {
 		figures += ", with a max staleness of " + run.MaxStaleness.String()
 	}
-	d.Say(view.Plain, "Stale reads: %s.", figures)
+	d.Say(view.Plain, "Stale reads: %s.%s", figures, onlyOverlapping(run))
 	d.List(view.Quiet, "Notes:", caveats(run))
 	d.Say(view.Quiet, "%s", run.Note)
 	return d
+}
+
+// onlyOverlapping says, if it is so, that a run's stale reads are of the kind that a fresh strategy has too.
+func onlyOverlapping(run fixtures.Run) string {
+	behind := func(s model.Step) bool { return s.Read != nil && s.Read.Behind > 0 }
+	if run.StaleReads == 0 || run.Trace == nil || run.Heals == nil || !*run.Heals || slices.ContainsFunc(run.Trace.Steps, behind) {
+		return ""
+	}
+	return " None is older than a write that ended before it started, so none violates fresh."
 }
 
 // timed reports whether time passes in a trace whose scenario is not at hand.

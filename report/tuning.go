@@ -21,13 +21,13 @@ func tuningDocument(t *explore.Tuning) *view.Document {
 	case explore.AtMost:
 		d = view.New(view.Good, "%s: %s must be at most %v (%d ms) to meet %s", t.Strategy, t.Param, *t.Ms, *t.Ms, required)
 	case explore.EveryValue:
-		d = view.New(view.Good, "%s: every value of %s meets %s", t.Strategy, t.Param, required)
+		d = view.New(view.Good, "%s: every value of %s from %v to %v meets %s", t.Strategy, t.Param, t.From, t.To, required)
 	case explore.NoValue:
-		d = view.New(view.Bad, "%s: no value of %s meets %s", t.Strategy, t.Param, required)
+		d = view.New(view.Bad, "%s: no value of %s from %v to %v meets %s", t.Strategy, t.Param, t.From, t.To, required)
 	default:
 		d = view.New(view.Caution, "%s: INCONCLUSIVE which values of %s meet %s", t.Strategy, t.Param, required)
 	}
-	d.Say(view.Plain, "Searched %s from %v to %v, assuming a single threshold in that range.", t.Param, t.From, t.To)
+	d.Say(view.Plain, "Searched %s from %v to %v, assuming a single threshold in that range. --from and --to set it.", t.Param, t.From, t.To)
 	table := d.Table(t.Param, "requirements", "verdict", "worst staleness")
 	for _, trial := range []*explore.Trial{t.Meets, t.Fails} {
 		if trial != nil {

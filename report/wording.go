@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/stalemate/stalemate/explore"
 	"github.com/stalemate/stalemate/model"
 	"github.com/stalemate/stalemate/report/internal/view"
@@ -32,18 +34,13 @@ func verdictWords(v explore.Verdict) string {
 }
 
 // series joins items as "a, b and c".
-func series(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}
+func series(items []string) string { return english.WordSeries(items, "and") }
 
 // fullStop ends text with one.
 func fullStop(text string) string { return strings.TrimSuffix(text, ".") + "." }
 
 func requests(readers, writers int) string {
-	return view.Count(readers, "reader") + " and " + view.Count(writers, "writer")
+	return english.Plural(readers, "reader", "") + " and " + english.Plural(writers, "writer", "")
 }
 
 // bounds is the short form of a scenario, for a headline.

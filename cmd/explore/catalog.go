@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +22,16 @@ func loadAll(names []string, params map[string]string) ([]*model.Strategy, error
 			return nil, err
 		}
 		all = append(all, strategy)
+	}
+	// Strategies that would share a name go by what the user typed.
+	count := map[string]int{}
+	for _, strategy := range all {
+		count[strategy.Name]++
+	}
+	for i, strategy := range all {
+		if count[strategy.Name] > 1 {
+			strategy.Name = names[i]
+		}
 	}
 	return strategies.Override(all, params)
 }
@@ -50,13 +62,16 @@ func (a *app) showCommand() *cobra.Command {
 		Use:     "show NAME",
 		Short:   "Print a strategy of the catalog, to start your own from",
 		Example: "  explore show lease > my.star",
-		Args:    arguments(1), ValidArgsFunction: completeStrategy,
+		Args:    arguments(1), ValidArgsFunction: completeOneStrategy,
 		RunE: func(_ *cobra.Command, args []string) error {
 			for _, entry := range strategies.Catalog() {
 				if entry.Name == args[0] {
 					_, err := io.WriteString(a.stdout, entry.Source)
 					return err
 				}
+			}
+			if filepath.Ext(args[0]) != "" {
+				return fmt.Errorf("%q is a file, and show takes a name from explore list", args[0])
 			}
 			return suggest.Unknown("strategy", args[0], catalogNames())
 		},

@@ -32,7 +32,7 @@ It exits 0 if every requirement holds, 1 if one is violated, and 3 if a limit ca
 		Example: `  explore check my.star
   explore check lease --faults crash --set ttl=5m --require 'heals,staleness<=6m'
   explore check set-after-commit --timing any --all --save counterexamples`,
-		Args: arguments(1), ValidArgsFunction: completeStrategy,
+		Args: arguments(1), ValidArgsFunction: completeOneStrategy,
 	}
 	f := &checkFlags{search: a.addSearch(cmd, true)}
 	cmd.Flags().BoolVar(&f.search.options.All, "all", false, "give a counterexample for each distinct cause")

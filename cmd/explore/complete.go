@@ -29,6 +29,26 @@ func completeStrategy(_ *cobra.Command, _ []string, typed string) ([]cobra.Compl
 	return found, cobra.ShellCompDirectiveDefault
 }
 
+func completeOneStrategy(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return completeStrategy(cmd, args, typed)
+}
+
+func completeStrategyAndParam(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) != 1 {
+		return completeOneStrategy(cmd, args, typed)
+	}
+	var names []string
+	if strategy, err := strategies.Load(args[0], nil); err == nil {
+		for _, param := range strategy.Source.Params {
+			names = append(names, param.Name)
+		}
+	}
+	return completeList(names...)(cmd, args, typed)
+}
+
 // completeList offers words for the last item of a list with commas.
 func completeList(words ...string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -16,7 +16,7 @@ func (a *app) graphCommand() *cobra.Command {
 		Short:   "Draw the settled states as DOT",
 		Long:    "Write the settled states of a strategy as DOT, for Graphviz, with those that never heal marked.",
 		Example: "  explore graph sliding-ttl --writers 1 | dot -Tsvg > states.svg",
-		Args:    arguments(1), ValidArgsFunction: completeStrategy,
+		Args:    arguments(1), ValidArgsFunction: completeOneStrategy,
 	}
 	search, out := a.addSearch(cmd, false), a.addOutput(cmd, nil)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -40,6 +40,7 @@ func writeFile(t *testing.T, path, text string) {
 
 func TestExitCodes(t *testing.T) {
 	t.Chdir(t.TempDir())
+	writeFile(t, "race.yaml", "requests: [{read: 0ms, stall: {before: cache.set, for: 1s}}]")
 	for _, c := range []struct {
 		line string
 		exit int
@@ -63,7 +64,20 @@ func TestExitCodes(t *testing.T) {
 		{"--version", exitOK, "explore version"},
 		{"__complete check lease-o", exitOK, "lease-outbox"},
 		{"__complete check lease --faults crash,ev", exitOK, "crash,evict"},
+		{"__complete tune double-delete de", exitOK, "delay\n:"},
+		{"check lease --require no-deadlock", exitOK, "Proved: no-deadlock,"},
+		{"compare no-cache lease --require fresh", exitOK, "The best that does is lease"},
+		{"compare lease version-cas --writers 1", exitOK, "lease and version-cas: with fewer than two"},
+		{"tune ttl-only ttl --require fresh --writers 1", exitViolated, "With ttl=1ms"},
+		{"simulate race.yaml --strategy lease", exitOK, "no place for the stall at cache.set"},
 
+		{"check lease --format md", exitMistake, `did you mean "markdown"`},
+		{"check lease --faults all", exitMistake, "--matrix"},
+		{"check lease --set ttl=0", exitMistake, "ttl=none"},
+		{"tune ttl-only ttl -o tuned.html", exitMistake, "only text, json"},
+		{"graph lease -o states.svg", exitMistake, "only DOT"},
+		{"show my.star", exitMistake, "explore list"},
+		{"replay race.yaml --memcached 127.0.0.1:1", exitMistake, "not a fixture"},
 		{"chek lease", exitMistake, `did you mean "check"`},
 		{"lease", exitMistake, "explore check"},
 		{"check", exitMistake, "explore check STRATEGY"},
@@ -89,6 +103,14 @@ func TestExitCodes(t *testing.T) {
 		if got.exit != c.exit || !strings.Contains(said, c.says) || c.exit == exitMistake && got.stdout != "" {
 			t.Errorf("%s: exit %d, want %d with %q\n%s%s", c.line, got.exit, c.exit, c.says, got.stdout, got.stderr)
 		}
+	}
+}
+
+func TestStrategiesOfOneNameGoByTheirPaths(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "lease.star", command(t, "show set-nx").stdout)
+	if got := command(t, "compare lease.star lease --require fresh").stdout; !strings.Contains(got, "lease.star violates") {
+		t.Errorf("it printed\n%s", got)
 	}
 }
 

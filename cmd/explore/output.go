@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -51,8 +52,14 @@ func (o *output) prepare(inputs ...string) error {
 		o.path = ""
 		return nil
 	}
-	if format := extensions[strings.ToLower(filepath.Ext(o.path))]; o.format == "" && slices.Contains(o.formats, format) {
+	extension := strings.ToLower(filepath.Ext(o.path))
+	switch format, known := extensions[extension]; {
+	case o.format != "":
+	case slices.Contains(o.formats, format):
 		o.format = format
+	case known || slices.Contains([]string{".svg", ".png", ".pdf"}, extension):
+		return fmt.Errorf("-o %s: this command writes no %s, only %s", o.path, extension,
+			cmp.Or(strings.Join(flags.Texts(o.formats), ", "), "DOT, which Graphviz's dot can draw"))
 	}
 	if folder, err := os.Stat(filepath.Dir(o.path)); err != nil || !folder.IsDir() {
 		return fmt.Errorf("-o %s: there is no folder %s", o.path, filepath.Dir(o.path))
@@ -88,8 +95,10 @@ func terminalWidth(w io.Writer) (int, bool) {
 	return width, err == nil
 }
 
+// widest is the most columns that text takes.
+const widest = 100
+
 func styleFor(w io.Writer, format report.Format) report.Options {
-	const widest = 100
 	width, isTerminal := terminalWidth(w)
 	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
 		width = columns

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -18,8 +19,41 @@ type progress struct {
 
 const quietStart = 700 * time.Millisecond
 
+// newProgress returns nil unless standard error is a terminal.
+func (a *app) newProgress() *progress {
+	if _, isTerminal := terminalWidth(a.stderr); !isTerminal {
+		return nil
+	}
+	return &progress{terminal: a.stderr, started: time.Now()}
+}
+
+func (p *progress) showSearch(strategy string, states int64) {
+	p.show(fmt.Sprintf("%.30q: %s states", strategy, humanize.Comma(states)))
+}
+
+// showUntil shows the same text, with the time, until stop is called.
+func (p *progress) showUntil(text string) (stop func()) {
+	ticker, done := time.NewTicker(200*time.Millisecond), make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		for {
+			select {
+			case <-ticker.C:
+				p.show(text)
+			case <-done:
+				return
+			}
+		}
+	})
+	return func() {
+		close(done)
+		drawing.Wait()
+		p.clear()
+	}
+}
+
 // Drawing is best effort, so its errors are dropped.
-func (p *progress) show(strategy string, states int64) {
+func (p *progress) show(text string) {
 	if time.Since(p.started) < quietStart {
 		return
 	}
@@ -29,7 +63,7 @@ func (p *progress) show(strategy string, states int64) {
 			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionClearOnFinish())
 	}
-	p.bar.Describe(fmt.Sprintf("%.30q: %s states, %v", strategy, humanize.Comma(states), time.Since(p.started).Round(time.Second)))
+	p.bar.Describe(fmt.Sprintf("%s, %v", text, time.Since(p.started).Round(time.Second)))
 	_ = p.bar.Add(1)
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,10 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stalemate/stalemate/internal/suggest"
+	"github.com/stalemate/stalemate/report"
 )
-
-// helpWidth is where the descriptions of flags wrap.
-const helpWidth = 100
 
 func (a *app) rootCommand() *cobra.Command {
 	root := a.compareCommand()
@@ -31,6 +30,7 @@ Exit codes: 0 all holds, 1 a requirement is violated, 2 a wrong flag or file, 3 
 	root.Args, root.ValidArgsFunction = noCommand, cobra.NoFileCompletions
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(explainFlag)
+	helpWidth := cmp.Or(styleFor(a.stdout, report.Text).Width, widest)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprint(".FlagUsagesWrapped ", helpWidth)))
 	root.AddCommand(
 		a.checkCommand(), a.compareCommand(), a.tuneCommand(), a.graphCommand(),

@@ -89,9 +89,8 @@ func explored[T any](ctx context.Context, s *searchFlags, search func(context.Co
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(s.timeout)*time.Millisecond)
 		defer cancel()
 	}
-	if _, isTerminal := terminalWidth(s.app.stderr); isTerminal {
-		line := &progress{terminal: s.app.stderr, started: time.Now()}
-		opts.Progress = line.show
+	if line := s.app.newProgress(); line != nil {
+		opts.Progress = line.showSearch
 		defer line.clear()
 	}
 	return search(ctx, opts)

@@ -49,7 +49,7 @@ runs within the limits of the scenario flags, to see how often things go wrong.`
 		if err := errors.Join(f.refuseMisfits(set, paths), f.out.prepare(slices.Concat(paths, f.strategies)...)); err != nil {
 			return err
 		}
-		simulation, err := f.simulate(cmd, paths)
+		simulation, err := f.simulate(cmd, paths, a.newProgress())
 		if err != nil {
 			return err
 		}
@@ -78,7 +78,10 @@ func (f *simulateFlags) refuseMisfits(set *pflag.FlagSet, paths []string) (err e
 	return err
 }
 
-func (f *simulateFlags) simulate(cmd *cobra.Command, paths []string) (*fixtures.Simulation, error) {
+func (f *simulateFlags) simulate(cmd *cobra.Command, paths []string, line *progress) (*fixtures.Simulation, error) {
+	if line != nil {
+		defer line.showUntil("simulating")()
+	}
 	loaded, err := loadAll(f.strategies, nil)
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ func (a *app) tuneCommand() *cobra.Command {
 single threshold in the range. It exits 1 if no value will do, and 3 if a limit came first.`,
 		Example: `  explore tune double-delete delay --writers 1
   explore tune ttl-only ttl --require 'staleness<=10s'`,
-		Args: arguments(2), ValidArgsFunction: completeStrategy,
+		Args: arguments(2), ValidArgsFunction: completeStrategyAndParam,
 	}
 	var tune explore.TuneOptions
 	cmd.Flags().Var(flags.PositiveDuration(&tune.From), "from", "the start of the range to search (default 1ms)")

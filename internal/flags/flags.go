@@ -92,6 +92,9 @@ func (s *Settings) addFaults(list string) error {
 			if strings.HasPrefix(name, string(model.Pause)) {
 				return fmt.Errorf("unknown fault %q: pauses are set with --pauses and --pause", name)
 			}
+			if name == "all" {
+				return fmt.Errorf("unknown fault %q: list those to allow together, or try each alone with explore compare --matrix", name)
+			}
 			return suggest.Unknown("fault", name, FaultNames())
 		}
 		count, err := strconv.Atoi(strings.TrimSpace(number))

@@ -13,6 +13,7 @@ const (
 	lineTitle  = "line"
 	innerLead  = "| "
 	changeLead = "  now "
+	startLead  = "  with "
 	roomyLabel = 30 // a layout must leave a step this many columns, if it needs them
 )
 
@@ -90,7 +91,7 @@ func (s *screen) trace(t *view.Trace) {
 			}
 			s.step(l, row, offset, label)
 			if l.stores == nil {
-				s.changes(l.clock+gutter+offset, t.Changes(before, row))
+				s.changes(l.clock+gutter+offset, before == nil, t.Changes(before, row))
 			}
 			actor, before = row.Actor, row.Holds
 		}
@@ -98,9 +99,14 @@ func (s *screen) trace(t *view.Trace) {
 }
 
 // changes lists what a step changed in the stores, when they have no columns.
-func (s *screen) changes(indent int, changes []view.Cell) {
+// The first step lists all that they hold.
+func (s *screen) changes(indent int, first bool, changes []view.Cell) {
+	lead := changeLead
+	if first {
+		lead = startLead
+	}
 	for _, change := range changes {
-		s.hang(spaces(indent)+changeLead, change.Text, cmp.Or(change.Tone, view.Quiet))
+		s.hang(spaces(indent)+lead, change.Text, cmp.Or(change.Tone, view.Quiet))
 	}
 }
 

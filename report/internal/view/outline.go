@@ -42,5 +42,18 @@ func (s Schedule) Outline() string {
 		}
 		last = actor
 	}
+	if nodes || len(keys) > 1 {
+		turns = append(turns, s.leftBehind()...)
+	}
 	return strings.Join(turns, "; ")
+}
+
+// leftBehind names the first key that holds a wrong row once the counted steps are over, if there is one.
+func (s Schedule) leftBehind() []string {
+	for _, held := range s.Steps[max(s.Counted, 1)-1].After.Keys {
+		if held.Wrong {
+			return []string{Shorten(StoreName(held)+" "+held.Key+" keeps "+held.Value, maxText)}
+		}
+	}
+	return nil
 }

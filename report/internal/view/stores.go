@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stalemate/stalemate/model"
 )
@@ -69,6 +70,8 @@ func (t *Trace) Changes(before []Holding, row Row) []Cell {
 type stores struct {
 	replica bool
 	keys    []model.Held
+	// involved also has the keys that are only asked for.
+	involved []model.Held
 }
 
 func compareKeys(a, b model.Held) int {
@@ -84,11 +87,15 @@ func storesOf(steps []shown) stores {
 				s.keys = slices.Insert(s.keys, i, held)
 			}
 		}
+		if store, _, _ := strings.Cut(step.Name, "."); step.Key != "" {
+			s.involved = append(s.involved, model.Held{Store: store, Key: step.Key})
+		}
 	}
+	s.involved = append(s.involved, s.keys...)
 	return s
 }
 
-// names leaves out a key's name if no other key is in a store of its kind.
+// names leaves out a key's name if the steps involve no other key in a store of its kind.
 func (s stores) names() []string {
 	names := []string{"db"}
 	if s.replica {
@@ -96,7 +103,7 @@ func (s stores) names() []string {
 	}
 	for _, held := range s.keys {
 		name := StoreName(held)
-		if slices.ContainsFunc(s.keys, func(other model.Held) bool { return other.Store == held.Store && other.Key != held.Key }) {
+		if slices.ContainsFunc(s.involved, func(other model.Held) bool { return other.Store == held.Store && other.Key != held.Key }) {
 			name += " " + Shorten(Visible(held.Key), maxText)
 		}
 		names = append(names, name)

@@ -98,6 +98,9 @@ func (b *builtin) keyword(name string) (int, error) {
 	if i := slices.Index(b.params, name); i >= 0 {
 		return i, nil
 	}
+	if name == "nx" {
+		return 0, fmt.Errorf("%s has no nx: to set only an absent key, call add in place of set", b.name)
+	}
 	if b.variadic {
 		if _, edits := suggest.Nearest(name, b.params); edits > 2 {
 			return 0, fmt.Errorf("unknown keyword argument %q: %s passes arguments to fn by position only", name, b.signature)

@@ -38,6 +38,10 @@ func (s *script) checkShape() error {
 			return s.mistake(lineOf(node), whileAdvice)
 		case *syntax.LoadStmt:
 			return s.mistake(lineOf(node), loadAdvice)
+		case *syntax.BinaryExpr:
+			if name := comparedType(node); name != "" {
+				return s.mistake(lineOf(node), fmt.Sprintf("type(x) is a string, so it never equals %s: compare it with %q", name, typeNames[name]))
+			}
 		case *syntax.DefStmt:
 			if name := node.Name.Name; depth == 1 {
 				if first, twice := defined[name]; twice {
@@ -50,6 +54,22 @@ func (s *script) checkShape() error {
 	})
 }
 
+// typeNames has what type() gives for the types that Python names by a builtin.
+var typeNames = map[string]string{"str": "string", "int": "int", "float": "float", "bool": "bool", "list": "list", "tuple": "tuple", "dict": "dict"}
+
+// comparedType returns the builtin in a test such as type(x) == str, or "".
+func comparedType(test *syntax.BinaryExpr) string {
+	call, isCall := test.X.(*syntax.CallExpr)
+	other, isName := test.Y.(*syntax.Ident)
+	if !isCall || !isName || test.Op != syntax.EQL && test.Op != syntax.NEQ || typeNames[other.Name] == "" {
+		return ""
+	}
+	if fn, ok := call.Fn.(*syntax.Ident); !ok || fn.Name != "type" {
+		return ""
+	}
+	return other.Name
+}
+
 // checkCalls finds misspelt calls and keywords even on lines that no schedule reaches.
 func (s *script) checkCalls() error {
 	return s.inspect(func(node syntax.Node, _ int) error {
@@ -59,6 +79,10 @@ func (s *script) checkCalls() error {
 				if _, err := owner.Attr(node.Name.Name); err != nil {
 					return s.mistake(lineOf(node.Name), err.Error())
 				}
+			}
+		case *syntax.ExprStmt:
+			if idle, ok := known(node.X).(*builtin); ok {
+				return s.mistake(lineOf(node), fmt.Sprintf("%s does nothing without brackets: write %s", idle.name, idle.signature))
 			}
 		case *syntax.CallExpr:
 			if callee, ok := known(node.Fn).(*builtin); ok {

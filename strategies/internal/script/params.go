@@ -128,5 +128,8 @@ func (s *script) bareNumber(what string, number starlark.Value) error {
 }
 
 func needsUnit(name, number string) error {
+	if number == "0" {
+		return fmt.Errorf("--set %s=0 has no unit: write %[1]s=0ms or, for no TTL, %[1]s=none", name)
+	}
 	return fmt.Errorf("--set %s=%s has no unit: write %[1]s=%[2]ss or %[1]s=%[2]sms (in a file, %[2]s * second)", name, number)
 }

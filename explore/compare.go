@@ -70,11 +70,12 @@ func compareOne(ctx context.Context, strategy *model.Strategy, opts CompareOptio
 	return row, nil
 }
 
-// Inconclusive reports whether a limit or an interrupt left some verdict open.
+// Inconclusive reports whether a limit or an interrupt left some verdict or requirement open.
 func (c *Comparison) Inconclusive() bool {
+	open := func(r *Result) bool { return r.Verdict == Inconclusive || r.Status() == Unknown }
 	return slices.ContainsFunc(c.Rows, func(row Row) bool {
-		return row.Result.Verdict == Inconclusive || row.AnyTiming == Inconclusive ||
-			slices.ContainsFunc(row.Matrix, func(cell Cell) bool { return cell.Result.Verdict == Inconclusive })
+		return open(row.Result) || row.AnyTiming == Inconclusive ||
+			slices.ContainsFunc(row.Matrix, func(cell Cell) bool { return open(cell.Result) })
 	})
 }
 
@@ -148,9 +149,9 @@ func decider(by []criterion, a, b Row) (index, order int) {
 
 func reason(by []criterion, ranked []Row) string {
 	if len(ranked) == 1 {
-		return "it is the only one that meets the requirements"
+		return "it is the only one that is proved to meet the requirements"
 	}
-	lead := "of those that meet the requirements it has " + by[0].name
+	lead := "of those that are proved to meet the requirements it has " + by[0].name
 	if worst := ranked[0].Result.WorstStaleness; worst != nil {
 		lead += fmt.Sprintf(" (%v)", worst)
 	}

@@ -19,7 +19,7 @@ func TestTune(t *testing.T) {
 		{"ttl-only.star", "ttl", "--writers 1", "every"},
 		{"ttl-only.star", "ttl", "--writers 1 --require fresh", "none"},
 		// Too short a delay never heals and too long a one is too stale, so both ends fail.
-		{"double-delete.star", "delay", "--writers 1 --require staleness<=10s", "at-least 2.056s: meets 2.056s, fails 2.055s"},
+		{"double-delete.star", "delay", "--writers 1 --require staleness<=5s", "at-least 2.056s: meets 2.056s, fails 2.055s, until 2.94s"},
 	} {
 		strategy, opts := setUp(t, casePath(c[0]), c[2])
 		build, err := strategies.Vary(strategy, c[1])
@@ -33,6 +33,9 @@ func TestTune(t *testing.T) {
 		got := string(tuning.Direction)
 		if tuning.Ms != nil && len(tuning.Fails.Result.Counterexamples) > 0 {
 			got += fmt.Sprintf(" %v: meets %v, fails %v", tuning.Ms, tuning.Meets.Ms, tuning.Fails.Ms)
+		}
+		if tuning.Until != nil {
+			got += fmt.Sprint(", until ", tuning.Until)
 		}
 		if got != c[3] {
 			t.Errorf("%v: got %q", c, got)

@@ -40,10 +40,7 @@ func (c *checker) investigate() (*findings, error) {
 		return nil, err
 	}
 	f := &findings{main: main, neverHeals: main.later.Doom(main.Settled) != nil}
-	if main.stop == nil {
-		err = c.lookPastClean(main)
-	}
-	if err = cmp.Or(err, c.finish(main)); err != nil {
+	if err := cmp.Or(c.lookPastClean(main), c.finish(main)); err != nil {
 		return nil, err
 	}
 	f.Facts, f.stop = main.space.Facts(), main.stop

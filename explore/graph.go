@@ -24,7 +24,7 @@ func (c *checker) graph() (*Graph, error) {
 		return nil, err
 	}
 	places := p.later.Survey(p.Settled)
-	if err := c.finish(p); err != nil {
+	if err := cmp.Or(c.lookPastClean(p), c.finish(p)); err != nil {
 		return nil, err
 	}
 	// Worlds that look alike are one state of the picture.

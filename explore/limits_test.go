@@ -123,6 +123,11 @@ def write():
 		if result := checked(t, script, "--readers 0 --writers 1"); result.Verdict != explore.NeverHeals {
 			t.Errorf("the verdict is %s for %s", result.Verdict, script)
 		}
+		strategy, opts := setUp(t, script, "--readers 0 --writers 1")
+		graph, err := explore.SettledGraph(t.Context(), strategy, opts)
+		if err != nil || !slices.ContainsFunc(graph.States, func(s explore.Settled) bool { return s.NeverHeals }) {
+			t.Errorf("the graph marks no state for %s: %v", script, err)
+		}
 	}
 	wantInconclusive(t, checked(t, afterMisses, "--set misses=100000"), "limit", `key "misses"`)
 }

@@ -128,7 +128,7 @@ func (c *checker) untimedSeeds(p *pass, wanted func(*space.World) bool) (*space.
 // lookPastClean starts the check again, to follow every later read, unless it is
 // certain that those which p leaves out, as no wrong copy is left, make no new version.
 func (c *checker) lookPastClean(p *pass) error {
-	if c.features&space.ReadsWrite != 0 || space.ReadsNeverWrite(c.tree.Strategy) {
+	if p.stop != nil || c.features&space.ReadsWrite != 0 || space.ReadsNeverWrite(c.tree.Strategy) {
 		return nil
 	}
 	st, seeds := c.untimedSeeds(p, func(*space.World) bool { return true })

@@ -192,6 +192,8 @@ type Tuning struct {
 
 	Direction Direction     `json:"direction"`
 	Ms        *model.Millis `json:"ms"` // set for AtLeast and AtMost
+	// Until is set for AtLeast if To fails too: it is the most that meets the requirements.
+	Until *model.Millis `json:"until_ms,omitempty"`
 
 	// Meets and Fails are the checks on either side of the threshold. With no
 	// threshold only one is set. If Undecided, Fails is the check that stopped.

@@ -23,8 +23,7 @@ type TuneOptions struct {
 // requirements. build returns the strategy for one value of it.
 //
 // It bisects, so it assumes a single threshold. If both ends of the range agree
-// it tries values that double between them, and narrows the range to the first
-// that differs.
+// it looks between them for a value that does not.
 func Tune(ctx context.Context, build func(model.Millis) (*model.Strategy, error), opts TuneOptions) (*Tuning, error) {
 	filled, err := opts.withDefaults()
 	if err != nil {
@@ -58,103 +57,158 @@ type tuner struct {
 
 var errUndecided = errors.New("a check was inconclusive")
 
-// meets checks one value, and keeps it as the latest on its side. Unless full
-// is set it leaves out the traces and the figures that no requirement needs.
-func (t *tuner) meets(value model.Millis, full bool) (bool, error) {
+// A standing is how a value fares: "" if it meets the requirements, and
+// otherwise its verdict with those that it violates.
+type standing string
+
+const met standing = ""
+
+// judge checks one value, without the traces and the figures that no requirement needs.
+func (t *tuner) judge(value model.Millis) (standing, error) {
+	trial, err := t.try(value, true)
+	if err != nil || trial.Result.Status() == Holds {
+		return met, err
+	}
+	faring := standing(trial.Result.Verdict)
+	for _, j := range trial.Result.Requirements {
+		faring += standing(" " + j.Status)
+	}
+	return faring, nil
+}
+
+// keep checks one value in full, as the trial on its side of the threshold.
+func (t *tuner) keep(value model.Millis) error {
+	trial, err := t.try(value, false)
+	switch {
+	case err != nil:
+	case trial.Result.Status() == Holds:
+		t.Meets = trial
+	default:
+		t.Fails = trial
+	}
+	return err
+}
+
+func (t *tuner) try(value model.Millis, judgeOnly bool) (*Trial, error) {
 	strategy, err := t.build(value)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	opts := t.opts
-	opts.judgeOnly = !full
+	opts.judgeOnly = judgeOnly
 	result, err := Check(t.ctx, strategy, opts)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	t.Strategy = strategy.Name
 	trial := &Trial{Ms: value, Result: result}
-	switch result.Status() {
-	case Holds:
-		t.Meets = trial
-		return true, nil
-	case Unknown:
-		t.Direction, t.Ms, t.Meets, t.Fails = Undecided, nil, nil, trial
-		return false, errUndecided
+	if result.Status() == Unknown {
+		t.Direction, t.Ms, t.Until, t.Meets, t.Fails = Undecided, nil, nil, nil, trial
+		return nil, errUndecided
 	}
-	t.Fails = trial
-	return false, nil
+	return trial, nil
 }
 
 func (t *tuner) search() error {
-	lowMeets, err := t.meets(t.From, false)
+	start, err := t.judge(t.From)
 	if err != nil {
 		return err
 	}
-	found, err := t.bracket(lowMeets)
+	end, err := t.judge(t.To)
 	if err != nil {
 		return err
 	}
-	if !found {
-		return t.withoutThreshold(lowMeets)
+	if (start == met) != (end == met) {
+		return t.threshold(t.To, start == met)
 	}
-	low, high := t.From, t.To
+	inner, err := t.unlikeTheEnds(start, end)
+	switch {
+	case err != nil:
+		return err
+	case inner == 0:
+		return t.withoutThreshold(start == met)
+	}
+	beyond, err := t.bisect(inner, t.To, func(s standing) bool { return (s == met) != (start == met) })
+	if err != nil {
+		return err
+	}
+	if start == met {
+		t.To = beyond - 1
+	} else {
+		t.Until = new(beyond - 1)
+	}
+	return t.threshold(inner, start == met)
+}
+
+// bisect returns the least value above low that does not fare like it. high must not.
+func (t *tuner) bisect(low, high model.Millis, likeLow func(standing) bool) (model.Millis, error) {
 	for high-low > 1 {
 		middle := (low + high) / 2
 		if high > 4*low { // find the order of magnitude first
 			middle = model.Millis(math.Sqrt(float64(low) * float64(high)))
 		}
-		if meets, err := t.meets(middle, false); err != nil {
-			return err
-		} else if meets == lowMeets {
+		if faring, err := t.judge(middle); err != nil {
+			return 0, err
+		} else if likeLow(faring) {
 			low = middle
 		} else {
 			high = middle
 		}
 	}
-	if t.Direction, t.Ms = AtLeast, &high; lowMeets {
-		t.Direction, t.Ms = AtMost, &low
-	}
-	if _, err := t.meets(low, true); err != nil {
+	return high, nil
+}
+
+// threshold finds the one between the start of the range and a value on its other side.
+func (t *tuner) threshold(other model.Millis, startMeets bool) error {
+	above, err := t.bisect(t.From, other, func(s standing) bool { return (s == met) == startMeets })
+	if err != nil {
 		return err
 	}
-	_, err = t.meets(high, true)
-	return err
+	if t.Direction, t.Ms = AtLeast, &above; startMeets {
+		t.Direction, t.Ms = AtMost, new(above-1)
+	}
+	if err := t.keep(above - 1); err != nil {
+		return err
+	}
+	return t.keep(above)
+}
+
+// unlikeTheEnds looks for a value that meets the requirements if both ends fail
+// them, or the reverse. It returns 0 if it finds none.
+func (t *tuner) unlikeTheEnds(start, end standing) (model.Millis, error) {
+	// Where the ends fail in different ways, a window can open as one way stops.
+	for value, faring := t.From, start; faring != end; {
+		var err error
+		if value, err = t.bisect(value, t.To, func(s standing) bool { return s == faring }); err != nil {
+			return 0, err
+		}
+		if faring, err = t.judge(value); err != nil || faring == met {
+			return value, err
+		}
+	}
+	for value := 2 * t.From; value < t.To; value *= 2 {
+		if faring, err := t.judge(value); err != nil || (faring == met) != (start == met) {
+			return value, err
+		}
+	}
+	return 0, nil
 }
 
 // withoutThreshold keeps the check of the range's end or, if no value will do
 // and the start is less stale, that of the start.
-func (t *tuner) withoutThreshold(met bool) error {
-	if t.Direction = NoValue; met {
+func (t *tuner) withoutThreshold(meets bool) error {
+	if t.Direction = NoValue; meets {
 		t.Direction = EveryValue
 	}
-	if _, err := t.meets(t.To, true); err != nil || met {
+	if err := t.keep(t.To); err != nil || meets {
 		return err
 	}
 	end := t.Fails
-	if _, err := t.meets(t.From, true); err != nil {
+	if err := t.keep(t.From); err != nil {
 		return err
 	}
 	if stalenessOrder(end.Result) <= stalenessOrder(t.Fails.Result) {
 		t.Fails = end
 	}
 	return nil
-}
-
-// bracket looks for a value that differs from the low end, and ends the range there.
-func (t *tuner) bracket(lowMeets bool) (bool, error) {
-	candidates := []model.Millis{t.To}
-	for value := 2 * t.From; value < t.To; value *= 2 {
-		candidates = append(candidates, value)
-	}
-	for _, value := range candidates {
-		meets, err := t.meets(value, false)
-		if err != nil {
-			return false, err
-		}
-		if meets != lowMeets {
-			t.To = value
-			return true, nil
-		}
-	}
-	return false, nil
 }

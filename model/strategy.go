@@ -25,7 +25,9 @@ type Strategy struct {
 	OnCommit  func(Env, Row)   // optional: runs on node 0 for each commit, off a durable stream
 	OnMessage func(Env, Value) // optional: runs on every node for each Publish
 
-	Source *Source // nil for a strategy written in Go
+	// Source is nil for a strategy written in Go. The checker trusts what it says
+	// of the functions, so set it to nil when you replace one of them.
+	Source *Source
 }
 
 // Source is the script that a Strategy was compiled from.

@@ -18,6 +18,10 @@ func tuningDocument(t *explore.Tuning) *view.Document {
 	switch t.Direction {
 	case explore.AtLeast:
 		d = view.New(view.Good, "%s: %s must be at least %v (%d ms) to meet %s", t.Strategy, t.Param, *t.Ms, *t.Ms, required)
+		if t.Until != nil {
+			d = view.New(view.Good, "%s: %s must be at least %v (%d ms) and at most %v (%d ms) to meet %s",
+				t.Strategy, t.Param, *t.Ms, *t.Ms, *t.Until, *t.Until, required)
+		}
 	case explore.AtMost:
 		d = view.New(view.Good, "%s: %s must be at most %v (%d ms) to meet %s", t.Strategy, t.Param, *t.Ms, *t.Ms, required)
 	case explore.EveryValue:
@@ -27,7 +31,11 @@ func tuningDocument(t *explore.Tuning) *view.Document {
 	default:
 		d = view.New(view.Caution, "%s: INCONCLUSIVE which values of %s meet %s", t.Strategy, t.Param, required)
 	}
-	d.Say(view.Plain, "Searched %s from %v to %v, assuming a single threshold in that range. --from and --to set it.", t.Param, t.From, t.To)
+	assumed := "a single threshold"
+	if t.Until != nil {
+		assumed += " on each side of a value that will do"
+	}
+	d.Say(view.Plain, "Searched %s from %v to %v (--from and --to), assuming %s.", t.Param, t.From, t.To, assumed)
 	table := d.Table(t.Param, "requirements", "verdict", "worst staleness")
 	for _, trial := range []*explore.Trial{t.Meets, t.Fails} {
 		if trial != nil {

@@ -55,6 +55,7 @@ func TestExitCodes(t *testing.T) {
 		{"check lease --deepen 1m --max-states 2000 --timing any --format json", exitOK, `"proved": {`},
 		{"check lease --deepen 1m --max-states 1", exitInconclusive, "INCONCLUSIVE"},
 		{"compare set-nx lease --set ttl=1m", exitOK, "set-nx"},
+		{"compare set-nx --require durable --max-states 60", exitInconclusive, "No pick"},
 		{"compare lease --max-states 10", exitInconclusive, "lease"},
 		{"tune ttl-only ttl --require fresh --writers 1", exitViolated, "ttl"},
 		{"graph sliding-ttl", exitOK, "digraph"},

@@ -65,6 +65,17 @@ func (s schedule) obtained(actor string, end, version int) (int, model.Call) {
 	return -1, model.Call{}
 }
 
+// sent returns where the sender of the message of a delivery had got its row of the version.
+func (s schedule) sent(delivery, version int) (int, model.Call) {
+	i, _ := s.lastCall(delivery, func(_ model.Step, call model.Call) bool {
+		return call.Name == "bus.publish" && call.Value == s[delivery].Value
+	})
+	if i < 0 {
+		return -1, model.Call{}
+	}
+	return s.obtained(s[i].Actor, i, version)
+}
+
 // parent returns the actor that started the task or late call of step i, or "".
 func (s schedule) parent(i int) string {
 	_, number, _ := strings.Cut(strings.TrimPrefix(s[i].Actor, string(s[i].Role)), " ")

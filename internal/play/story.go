@@ -2,6 +2,7 @@ package play
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stalemate/stalemate/internal/rules"
@@ -37,9 +38,13 @@ func (s story) tell() Cause {
 	}
 	cause := Cause{Held: held(s.schedule[len(s.schedule)-1].After, slot)}
 	served, lastStorer := slot, s.schedule[stored].Actor
-	// Later reads only pass on what the schedule before them left.
-	for s.schedule[stored].Role == model.RoleLaterRead {
+	// Later reads, with their tasks and handlers, only pass on what the schedule before them left.
+	later := slices.IndexFunc(s.schedule, func(step model.Step) bool { return step.Role == model.RoleLaterRead })
+	for later >= 0 && stored >= later {
 		from, call := s.obtained(s.schedule[stored].Actor, stored+1, s.version)
+		for from >= 0 && s.schedule[from].Action == model.ActionDeliver {
+			from, call = s.sent(from, s.version)
+		}
 		source, cached := slotOf(s.schedule[max(from, 0)], call)
 		earlier, earlierStore := s.stored(source, from, s.version)
 		if !cached || earlier < 0 {

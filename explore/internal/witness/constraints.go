@@ -26,6 +26,7 @@ type timerKey struct {
 	start int64
 	limit model.Millis
 	name  string
+	owner *play.Actor // nil for the world's
 }
 
 // rehearse collects the bounds of moves. With float, a return that leads to
@@ -72,14 +73,14 @@ func (h *rehearsal) constrain(i int, mover *play.Actor, move rules.Move) {
 		h.atMost(h.previous, i, 0)
 	}
 	for _, entry := range w.Entries {
-		h.limit(i, entry.TTL, Wait{"TTL", entry.TTL.Limit})
+		h.limit(i, nil, entry.TTL, Wait{"TTL", entry.TTL.Limit})
 	}
 	for _, lagging := range w.Backlog {
-		h.limit(i, lagging.Lag, Wait{"replica lag", lagging.Lag.Limit})
+		h.limit(i, nil, lagging.Lag, Wait{"replica lag", lagging.Lag.Limit})
 	}
 	for _, queue := range w.Queues {
 		for _, message := range queue.Messages {
-			h.limit(i, message.Lag, Wait{"delivery lag", message.Lag.Limit})
+			h.limit(i, nil, message.Lag, Wait{"delivery lag", message.Lag.Limit})
 		}
 	}
 	for _, a := range h.player.Actors {
@@ -103,15 +104,15 @@ func (h *rehearsal) limitActor(i int, a *play.Actor) {
 	if a.Role == model.RoleLateCall {
 		extra.Name = "timeout"
 	}
-	h.limit(i, a.Timer, h.calls[a], extra)
+	h.limit(i, a, a.Timer, h.calls[a], extra)
 }
 
 // limit keeps step i within a timer. Times only grow, so that replaces the timer's bound on an earlier step.
-func (h *rehearsal) limit(i int, timer rules.Timer, waits ...Wait) {
+func (h *rehearsal) limit(i int, owner *play.Actor, timer rules.Timer, waits ...Wait) {
 	if !timer.On {
 		return
 	}
-	key := timerKey{timer.Start, timer.Limit, waits[0].Name}
+	key := timerKey{timer.Start, timer.Limit, waits[0].Name, owner}
 	if known, ok := h.known[key]; ok {
 		h.bounds[known].to = i
 		return

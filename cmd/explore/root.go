@@ -30,7 +30,8 @@ Exit codes: 0 all holds, 1 a requirement is violated, 2 a wrong flag or file, 3 
 	root.Args, root.ValidArgsFunction = noCommand, cobra.NoFileCompletions
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(explainFlag)
-	helpWidth := cmp.Or(styleFor(a.stdout, report.Text).Width, widest)
+	const narrowest = 60 // below which pflag stops wrapping
+	helpWidth := max(cmp.Or(styleFor(a.stdout, report.Text).Width, widest), narrowest)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprint(".FlagUsagesWrapped ", helpWidth)))
 	root.AddCommand(
 		a.checkCommand(), a.compareCommand(), a.tuneCommand(), a.graphCommand(),

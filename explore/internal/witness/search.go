@@ -131,9 +131,6 @@ func (s *Search) Next(mostStates int64) *Path {
 	return nil
 }
 
-// Exhausted reports whether every way to the goal has been returned.
-func (s *Search) Exhausted() bool { return len(s.queue) == 0 && s.ctx.Err() == nil }
-
 func (s *Search) expand(it *item) {
 	st := s.stepper
 	st.Load(it.state)

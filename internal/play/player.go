@@ -143,10 +143,10 @@ func (p *Player) Allowed(a *Actor, m rules.Move) error {
 		}
 		return nil
 	}
-	switch {
-	case !slices.Contains(p.Rules.WorldMoves(p.World), m) && m.Action == model.ActionStart:
+	switch possible := slices.Contains(p.Rules.WorldMoves(p.World), m); {
+	case !possible && m.Action == model.ActionStart:
 		return fmt.Errorf("no request with the role %q can start on node %d here", m.Role, m.Node)
-	case !slices.Contains(p.Rules.WorldMoves(p.World), m):
+	case !possible:
 		return fmt.Errorf("no such %s is possible here", m.Action)
 	case m.NeedsRest(p.World) && !p.Settled():
 		return errors.New("the system has not settled yet")

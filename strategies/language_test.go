@@ -165,11 +165,8 @@ func BenchmarkRun(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	tree := optree.New(strategy)
-	tree.Transient = true
-	node, names := tree.Start(optree.Read, nil)
 	for b.Loop() {
-		tree.Next(node, names, optree.Reply{})
+		optree.New(strategy).Start(optree.Read, nil) // a tree runs each history only once
 	}
 }
 

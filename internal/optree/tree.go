@@ -45,9 +45,6 @@ type Node struct {
 // Its methods are safe for concurrent use, and run the strategy one at a time.
 type Tree struct {
 	Strategy *model.Strategy
-	// Transient keeps no node beyond the actors that are at it, for long
-	// simulations in which histories rarely repeat.
-	Transient bool
 	// SawExistence is set once a function has asked whether version 0 exists.
 	SawExistence bool
 
@@ -94,12 +91,10 @@ func (t *Tree) Next(node *Node, names Names, reply Reply) (*Node, Names) {
 		function: node.function, parent: node, reply: reply, ranks: ranks,
 	}
 	t.grow(child)
-	if !t.Transient {
-		if node.children == nil {
-			node.children = map[string]*Node{}
-		}
-		node.children[string(key)] = child
+	if node.children == nil {
+		node.children = map[string]*Node{}
 	}
+	node.children[string(key)] = child
 	return child, names
 }
 
